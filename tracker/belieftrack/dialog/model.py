@@ -1,0 +1,41 @@
+"""The model file: versioned JSON with a part for text and a part for concepts."""
+
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import orjson
+from msgspec import Struct
+
+from belieftrack.concepts import ConceptModel
+from belieftrack.errors import ModelError
+
+FORMAT = 1
+
+
+class Model(Struct, frozen=True, omit_defaults=True):
+    """Fitted parameters. A part that is None stands for the default that ships with the package."""
+
+    text: Any = None
+    concepts: ConceptModel | None = None
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        try:
+            content = orjson.loads(Path(path).read_bytes())
+            if not isinstance(content, dict) or content.get("format") != FORMAT:
+                raise ModelError(f"{path}: not a model file of format {FORMAT}")
+            return msgspec.convert(content, cls)
+        except OSError as error:
+            raise ModelError(f"{path}: {error.strerror}") from None
+        except (orjson.JSONDecodeError, msgspec.ValidationError) as error:
+            raise ModelError(f"{path}: {error}") from None
+
+    def to_json(self) -> bytes:
+        content = {"format": FORMAT, **msgspec.to_builtins(self)}
+        return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+    @property
+    def fingerprint(self) -> str:
+        return blake2b(self.to_json(), digest_size=8).hexdigest()

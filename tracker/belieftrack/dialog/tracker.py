@@ -1,0 +1,96 @@
+"""The step: (dialog state, event) -> (dialog state, beliefs)."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from belieftrack.concepts import ConceptTracker
+from belieftrack.dialog.advice import Advisor
+from belieftrack.dialog.model import Model
+from belieftrack.dialog.pairing import admit, take_turn
+from belieftrack.dialog.state import DialogState, Tracks
+from belieftrack.domain import Domain
+from belieftrack.evidence import Turn
+from belieftrack.messages import AsrResult, Belief, Event, Label, SystemAct, SystemAction
+from belieftrack.partitions import PartitionTracker
+from belieftrack.understanding.parses import group_interpretations
+from belieftrack.understanding.prompts import read_prompt
+from belieftrack.understanding.vendors import read_vendor
+
+_NEW_DIALOG = DialogState()
+
+
+class Tracker:
+    """Turns events into beliefs. It holds nothing of any dialog, so one serves all calls."""
+
+    def __init__(self, domain: Domain, model: Model | None = None) -> None:
+        self.domain = domain
+        self.model = model or Model()
+        self._slots = domain.spec.slots
+        self._partitions = PartitionTracker(domain)
+        self._concepts = ConceptTracker(domain, self.model.concepts)
+        self._advisor = Advisor(domain)
+
+    @classmethod
+    def load(cls, domain: str | Path, model: str | Path | None = None) -> "Tracker":
+        """Open a domain file and a model file, and have all code compiled before any call."""
+        tracker = cls(Domain.load(domain), Model.load(model) if model else None)
+        tracker._partitions.warm_up()
+        return tracker
+
+    def step(self, state: DialogState | None, event: Event) -> tuple[DialogState, list[Belief]]:
+        """Apply one event to its dialog's state, which is None for a new dialog.
+
+        There is a belief for each turn that the event completes. An event that changes nothing,
+        such as a repeat, gives back the same state object. A refused one raises `EventError`.
+        """
+        before = state or _NEW_DIALOG
+        if isinstance(event, AsrResult) and event.vendor is not None:
+            event = read_vendor(event)
+        if isinstance(event, Label) or (isinstance(event, AsrResult) and not event.final):
+            return before, []
+        state = admit(before, event)
+        if state is before:
+            return before, []
+
+        # Read now, even if it has to wait, so that a fault is laid on the event that has it.
+        turn = None
+        if isinstance(event, SystemAction):
+            read_prompt(event.acts, self._slots, "acts")
+        elif isinstance(event, AsrResult):
+            turn = self._read(state.actions.get(event.turn, []), event)
+
+        beliefs = []
+        while taken := take_turn(state):
+            state, acts, result = taken
+            if turn is None or turn.result is not result:
+                turn = self._read(acts, result)
+            tracks, belief = self._apply(state.tracks, turn)
+            state = replace(state, tracks=tracks)
+            beliefs.append(belief)
+        return state, beliefs
+
+    def _read(self, acts: list[SystemAct], result: AsrResult) -> Turn:
+        prompt = read_prompt(
+            acts if result.system is None else result.system, self._slots, "system"
+        )
+        parsed = group_interpretations(result.interpretations, self._slots)
+        return Turn(result.turn, prompt, result, parsed)
+
+    def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
+        if turn.prompt.restart:
+            tracks = Tracks()
+        partitions, head = self._partitions.update(tracks.partitions, turn.prompt, turn.parsed)
+        concepts, report = self._concepts.update(tracks.concepts, turn, head.marginals)
+        advised, advice = self._advisor.advise(tracks.advice, turn, head, report)
+        belief = Belief(
+            dialog_id=turn.result.dialog_id,
+            turn=turn.number,
+            version=turn.number + 1,
+            listings=head.listings,
+            unlisted=head.unlisted,
+            partitions=head.partitions,
+            concepts=report,
+            advice=advice,
+        )
+        return Tracks(partitions, concepts, advised), belief

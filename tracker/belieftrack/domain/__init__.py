@@ -1,0 +1,25 @@
+"""Slots, the domain file, and the directory with its index."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from belieftrack.domain.cache import open_directory
+from belieftrack.domain.directory import Directory
+from belieftrack.domain.spec import DomainSpec, Slot, read_spec
+
+__all__ = ["Directory", "Domain", "DomainSpec", "Slot"]
+
+
+@dataclass(frozen=True)
+class Domain:
+    """A domain file with its directory opened. Relative paths in it start from `folder`."""
+
+    spec: DomainSpec
+    directory: Directory | None = None
+    folder: Path = Path()
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Domain":
+        """Read a domain file, and index its directory unless the index is cached."""
+        spec, folder = read_spec(Path(path)), Path(path).resolve().parent
+        return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)

@@ -1,0 +1,98 @@
+"""The directory's index: flat arrays that are built once and then memory-mapped.
+
+Rows are numbered by falling weight, so the first matching row of any scan is the most probable.
+Values have codes that run through all slots. For each slot the rows are stored again, sorted by
+that slot's value, so counting the rows of a value reads memory in order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from belieftrack.compiled import compiled
+from belieftrack.domain.words import Bytes, Codes, Offsets, build_table, word_starts
+
+Floats = NDArray[np.float64]
+
+
+class Column(NamedTuple):
+    """A slot's distinct values, packed, and each row's place among them."""
+
+    values: bytes
+    places: Codes
+
+
+class Index(NamedTuple):
+    text: Bytes  # every slot's values, packed; an empty cell is the value ""
+    starts: Offsets  # code -> its place in `text`
+    first_codes: Offsets  # slot -> its first code
+    table: Codes  # hash table from value to code
+    masses: Floats  # code -> total weight of its rows
+    postings: Offsets  # code -> start of its rows in `cells`, plus slot * rows
+    cells: Codes  # [s, t, i] -> code in slot t of the i-th row by slot s; [s, s, i] -> that row
+    weights: NDArray[np.float32]  # [s, i] -> weight of the i-th row by slot s; empty if all are 1
+    places: Codes  # row -> its position by slot 0
+    id_text: Bytes
+    id_starts: Offsets  # row -> its place in `id_text`
+
+
+def rank_weights(weights: Floats) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """The order of rows by falling weight, and their weights as whole numbers in that order.
+
+    Whole numbers add up exactly, so a partition whose rows are all split off has a prior of 0.
+    """
+    order = np.argsort(-weights, kind="stable")
+    scale = 2.0 ** np.floor(np.log2(2.0**50 / weights.sum()))
+    return order, np.maximum(np.round(weights[order] * scale), 1).astype(np.float32)
+
+
+@compiled
+def _sort_rows(places: Codes, starts: Offsets) -> Codes:
+    """A stable counting sort."""
+    rows, free = np.empty(len(places), np.int32), starts.copy()
+    for row, place in enumerate(places):
+        rows[free[place]] = row
+        free[place] += 1
+    return rows
+
+
+def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] | None) -> Index:
+    """Index rows that are already in order of falling weight. `ids` is packed."""
+    size, slots = len(columns[0].places), len(columns)
+    text = np.frombuffer(b"".join(column.values for column in columns), np.uint8)
+    id_text, starts = np.frombuffer(ids, np.uint8), word_starts(text)
+    text_ends = np.cumsum([0, *(len(column.values) for column in columns)])
+    first_codes = np.searchsorted(starts, text_ends)
+    counts = [np.bincount(column.places) for column in columns]
+    masses = [np.bincount(column.places, weights) for column in columns]
+
+    cells = np.empty((slots, slots, size), np.int32)
+    sorted_weights = np.empty((slots, 0 if weights is None else size), np.float32)
+    for slot, column in enumerate(columns):
+        rows = _sort_rows(column.places, np.cumsum(counts[slot]) - counts[slot])
+        for other in range(slots):
+            codes = rows if other == slot else columns[other].places[rows] + first_codes[other]
+            cells[slot, other] = codes
+        if weights is not None:
+            sorted_weights[slot] = weights[rows]
+    places = np.empty(size, np.int32)
+    places[cells[0, 0]] = np.arange(size, dtype=np.int32)
+
+    index = Index(
+        text=text,
+        starts=starts,
+        first_codes=first_codes,
+        table=build_table(text, starts, first_codes),
+        masses=np.concatenate(masses, dtype=np.float64),
+        postings=np.cumsum(np.concatenate([[0], *counts])),
+        cells=cells,
+        weights=sorted_weights,
+        places=places,
+        id_text=id_text,
+        id_starts=word_starts(id_text),
+    )
+    for array in index:
+        # As when memory-mapped, so that numba compiles each function for one type.
+        array.flags.writeable = False
+    return index

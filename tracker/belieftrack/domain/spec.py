@@ -1,0 +1,99 @@
+"""The domain file."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from belieftrack.errors import DomainError
+from belieftrack.limits import MAX_DIRECTORY_SLOTS
+
+SlotType = Literal["phrase", "name", "code", "digits", "date", "time", "number"]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+Weight = Annotated[float, Meta(gt=0, le=1e15)]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A misspelt key is refused, since ignoring it would silently change the beliefs."""
+
+
+class Slot(Section, frozen=True):
+    column: str | None = None
+    type: SlotType = "phrase"
+    values: list[str] = []
+    prior: dict[str, Weight] = {}
+    aliases: dict[str, list[str]] = {}
+
+
+class DirectorySpec(Section, frozen=True):
+    source: str
+    id: str | None = None
+    weight: str | None = None
+    unlisted: Share = 0.05
+
+
+class PartitionSpec(Section, frozen=True):
+    """`limit` is the paper's p_max. `root` names a partition class as `module:Class`."""
+
+    limit: Annotated[int, Meta(ge=2, le=1_000)] = 15
+    histories: Annotated[int, Meta(ge=1, le=16)] = 4
+    recombination: Literal["incremental", "final", "none"] = "incremental"
+    root: str | None = None
+    slots: list[str] = []
+
+
+class UserSpec(Section, frozen=True):
+    """How likely a caller's moves are, beside 1 for answering the question."""
+
+    volunteer: Annotated[float, Meta(gt=0, le=1)] = 0.2
+    repeat: Annotated[float, Meta(gt=0, le=1)] = 0.1
+    repeat_confirmed: Annotated[float, Meta(gt=0, le=1)] = 0.02
+    wrong_answer: Share = 0.0
+    goal_change: Share = 0.0
+
+
+class AdviceSpec(Section, frozen=True):
+    risk: Annotated[float, Meta(gt=0, lt=1)] = 0.01
+    hints: bool = False
+
+
+class DomainSpec(Section, frozen=True):
+    slots: Annotated[dict[str, Slot], Meta(min_length=1)]
+    language: str = "en"
+    directory: DirectorySpec | None = None
+    partitions: PartitionSpec = field(default_factory=PartitionSpec)
+    user: UserSpec = field(default_factory=UserSpec)
+    advice: AdviceSpec = field(default_factory=AdviceSpec)
+
+    def __post_init__(self) -> None:
+        for name, slot in self.slots.items():
+            if slot.column and not self.directory:
+                raise ValueError(f"Slot `{name}` has a column, but there is no [directory]")
+            if slot.column and (slot.values or slot.prior):
+                raise ValueError(f"Slot `{name}` has a column, so it takes no `values` or `prior`")
+            if slot.values and not set(slot.prior) <= set(slot.values):
+                raise ValueError(f"Slot `{name}` has a `prior` for a value not among its `values`")
+        if self.directory and not 1 <= len(self.listed_slots) <= MAX_DIRECTORY_SLOTS:
+            raise ValueError(
+                f"A [directory] needs 1 to {MAX_DIRECTORY_SLOTS} slots with a `column`"
+            )
+        if self.partitions.root and self.directory:
+            raise ValueError("Give a [directory] or a `root` in [partitions], not both")
+        if not set(self.partitions.slots) <= set(self.slots):
+            raise ValueError("`slots` in [partitions] names a slot that is not defined")
+
+    @property
+    def listed_slots(self) -> dict[str, Slot]:
+        """The slots that are tracked jointly over the directory."""
+        return {name: slot for name, slot in self.slots.items() if slot.column}
+
+
+def read_spec(path: Path) -> DomainSpec:
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), DomainSpec)
+    except OSError as error:
+        raise DomainError(f"{path}: {error.strerror}") from None
+    except (UnicodeError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise DomainError(f"{path}: {error}") from None

@@ -1,0 +1,78 @@
+"""Lists of strings held in flat arrays, so that they can be memory-mapped and searched by numba."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from belieftrack.compiled import compiled
+
+Bytes = NDArray[np.uint8]
+Codes = NDArray[np.int32]
+Offsets = NDArray[np.int64]
+
+UNKNOWN = -1
+# Ends every word. It occurs in no UTF-8 text, and Python's surrogate escape writes it.
+_END, _END_BYTE = "\udcff", 0xFF
+
+
+def pack(words: Sequence[str]) -> bytes:
+    """The words in UTF-8, each followed by an end mark."""
+    return (_END.join(words) + _END).encode(errors="surrogateescape") if words else b""
+
+
+def unpack(text: bytes) -> list[str]:
+    return text.decode(errors="surrogateescape").split(_END)[:-1]
+
+
+def word_starts(text: Bytes) -> Offsets:
+    """Where each word of a packed text starts, and lastly where the text ends."""
+    return np.concatenate(([0], np.flatnonzero(text == _END_BYTE) + 1))
+
+
+@compiled
+def _hash_word(text: Bytes, start: int, slot: int) -> tuple[int, int]:
+    """FNV-1a of the word at `start`, salted by its slot, and where the next word starts."""
+    digest = np.uint64(0xCBF29CE484222325) + np.uint64(slot)
+    while text[start] != _END_BYTE:
+        digest = (digest ^ np.uint64(text[start])) * np.uint64(0x100000001B3)
+        start += 1
+    return int(np.int64((digest * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(24))), start + 1
+
+
+@compiled
+def build_table(text: Bytes, starts: Offsets, first_codes: Offsets) -> Codes:
+    """An open-addressing table of codes, where slot s owns the codes from `first_codes[s]` on."""
+    size = 2
+    while size < 2 * len(starts):
+        size *= 2
+    table = np.full(size, UNKNOWN, np.int32)
+    for slot in range(len(first_codes) - 1):
+        for code in range(first_codes[slot], first_codes[slot + 1]):
+            place, _ = _hash_word(text, starts[code], slot)
+            while table[place & (size - 1)] != UNKNOWN:
+                place += 1
+            table[place & (size - 1)] = code
+    return table
+
+
+@compiled
+def look_up(
+    text: Bytes, starts: Offsets, first_codes: Offsets, table: Codes, wanted: Bytes, slots: Codes
+) -> Codes:
+    """The code of each word of the packed text `wanted` in its slot, or UNKNOWN."""
+    codes = np.empty(len(slots), np.int32)
+    start, mask = 0, len(table) - 1
+    for word, slot in enumerate(slots):
+        place, end = _hash_word(wanted, start, slot)
+        while table[place & mask] != UNKNOWN:
+            code = table[place & mask]
+            if first_codes[slot] <= code < first_codes[slot + 1]:
+                same = 0
+                while start + same < end and wanted[start + same] == text[starts[code] + same]:
+                    same += 1
+                if start + same == end:
+                    break
+            place += 1
+        codes[word], start = table[place & mask], end
+    return codes

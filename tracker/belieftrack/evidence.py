@@ -1,0 +1,54 @@
+"""One turn as both trackers see it: what was asked, and what may have been said."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from belieftrack.messages import AsrResult, SystemAct
+
+# The head of each directory slot's marginal distribution: slot -> value -> probability.
+Marginals = dict[str, dict[str, float]]
+
+
+class Prompt(Struct, frozen=True, gc=False):
+    """The system's acts, and what they ask for."""
+
+    acts: list[SystemAct]
+    requested: tuple[str, ...] = ()  # by `request` or `choose`
+    spell: bool = False
+    confirmed: dict[str, str] = {}  # what a yes or no refers to
+    explicit: bool = False  # whether `confirmed` was put as a question
+    restart: bool = False
+
+
+class Shape(NamedTuple):
+    """All that a user action says but for the values that it gives."""
+
+    slots: tuple[str, ...] = ()
+    answer: Literal["yes", "no"] | None = None
+    denied: tuple[tuple[tuple[str, str], ...], ...] = ()  # each a combination of (slot, value)
+
+
+class Group(Struct, frozen=True, gc=False):
+    """The distinct user actions of one shape, in the list's order. They exclude each other."""
+
+    shape: Shape
+    columns: list[list[str]]  # for each slot of the shape, each action's value
+    p: list[float]  # what all groups leave of 1 is off the list
+
+
+class Factor(Struct, frozen=True, gc=False):
+    """Evidence on one directory slot, as likelihood ratios against a value not among `values`."""
+
+    slot: str
+    values: list[str]
+    ratios: list[float]
+    unlisted: float  # the ratio for a caller whose value the directory does not give
+
+
+class Turn(Struct, frozen=True, gc=False):
+    number: int
+    prompt: Prompt
+    result: AsrResult
+    parsed: list[Group]  # from the sender's interpretations
+    spoken: list[Group] = []  # from the recogniser's text: another view of the same utterance

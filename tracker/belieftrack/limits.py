@@ -1,0 +1,10 @@
+"""Stated limits, each set well above what real calls bring."""
+
+MAX_EVENT_BYTES = 512 * 1024
+MAX_DIALOG_ID_LENGTH = 256
+MAX_TURNS = 10_000
+MAX_LIST_LENGTH = 1_000
+MAX_ACTS = 64
+MAX_VALUE_LENGTH = 256
+MAX_TEXT_LENGTH = 4_000
+MAX_DIRECTORY_SLOTS = 16

@@ -1,0 +1,70 @@
+"""What the tracker publishes. Lists come most probable first and show the head only."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from belieftrack.messages.acts import Act, Confirm, Request, Values
+
+Probability = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Listing(Struct, frozen=True, gc=False):
+    """A row of the directory, and the probability that it is the caller's."""
+
+    id: str
+    p: Probability
+
+
+class PartitionBelief(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The goals that have all of `equals` and none of `excludes`.
+
+    `excludes_together` holds combinations that were split off as one, such as a full name.
+    `blank` names the slots whose cell is empty in every row of the partition.
+    """
+
+    p: Probability
+    equals: Values
+    excludes: dict[str, list[str]]
+    excludes_together: list[Values] = []
+    blank: list[str] = []
+
+
+class ValueBelief(Struct, frozen=True, gc=False):
+    value: str
+    p: Probability
+
+
+class ConceptBelief(Struct, frozen=True, gc=False):
+    """One slot. `values`, `other` (stated, but none of these) and `unstated` sum to 1."""
+
+    values: list[ValueBelief]
+    other: Probability
+    unstated: Probability
+
+
+class Accept(Act, frozen=True, tag="accept"):
+    """Act on this listing or these values without a confirmation."""
+
+    listing: str | None = None
+    values: Values = {}
+
+
+class GiveUp(Act, frozen=True, tag="give_up"):
+    """More questions will not find this caller."""
+
+
+Advice = Request | Confirm | Accept | GiveUp
+
+
+class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A full snapshot after one turn. `version` counts the turns applied."""
+
+    dialog_id: str
+    turn: int
+    version: int
+    listings: list[Listing]
+    unlisted: Probability
+    partitions: list[PartitionBelief]
+    concepts: dict[str, ConceptBelief]
+    advice: Advice | None = None

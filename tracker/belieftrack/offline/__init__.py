@@ -1,0 +1,1 @@
+"""Work on whole logs: replay, import, simulate, train, evaluate and explain."""

@@ -1,0 +1,1 @@
+"""Vendor results and raw text to scored user acts."""

@@ -1,0 +1,74 @@
+"""Scored user acts to groups of one shape."""
+
+from collections.abc import Container
+
+from belieftrack.errors import EventError
+from belieftrack.evidence import Group, Shape
+from belieftrack.messages import Affirm, Deny, Inform, Interpretation, Negate, UserAct
+from belieftrack.understanding.prompts import check_slots
+
+MAX_DENIALS = 8
+# Scores that sum to more than 1 say nothing of the chance that the list is wrong.
+OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
+
+
+def group_interpretations(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+    """Group the entries by shape, and add up repeated ones. Empty parses are off the list."""
+    groups = _one_slot(entries, slots) or _any_shapes(entries, slots)
+    total = sum([entry.p for entry in entries])
+    if total <= OVERSHOOT:
+        return groups
+    scale = OVERSHOOT_TOTAL / total
+    return [Group(group.shape, group.columns, [p * scale for p in group.p]) for group in groups]
+
+
+def _one_slot(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+    """The usual long list, of distinct values for one slot, read without a step for each entry."""
+    given = [
+        act.values
+        for entry in entries
+        if len(entry.acts) == 1 and type(act := entry.acts[0]) is Inform and len(act.values) == 1
+    ]
+    if not entries or len(given) < len(entries) or (slot := next(iter(given[0]))) not in slots:
+        return []
+    column = [values.get(slot, "") for values in given]
+    distinct = set(column)
+    if len(distinct) < len(column) or "" in distinct:
+        return []
+    return [Group(Shape((slot,)), [column], [entry.p for entry in entries])]
+
+
+def _any_shapes(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+    shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
+    for number, entry in enumerate(entries):
+        shape, values = _read_acts(entry.acts, slots, number)
+        actions = shapes.setdefault(shape, {})
+        actions[values] = actions.get(values, 0.0) + entry.p
+    shapes.pop(Shape(), None)
+    return [
+        Group(shape, [list(column) for column in zip(*actions, strict=True)], [*actions.values()])
+        for shape, actions in shapes.items()
+    ]
+
+
+def _read_acts(
+    acts: list[UserAct], slots: Container[str], number: int
+) -> tuple[Shape, tuple[str, ...]]:
+    """Of two answers, or two values for a slot, the later one is the caller's correction."""
+    given: dict[str, str] = {}
+    denied = set()
+    shape = Shape()
+    for act in acts:
+        if isinstance(act, Inform | Deny):
+            check_slots(act.values, slots, f"$.interpretations[{number}].acts")
+            values = {slot: value for slot, value in act.values.items() if value}
+            if isinstance(act, Inform):
+                given.update(values)
+            elif values:
+                denied.add(tuple(sorted(values.items())))
+        elif isinstance(act, Affirm | Negate):
+            shape = Shape(answer="yes" if isinstance(act, Affirm) else "no")
+    if len(denied) > MAX_DENIALS:
+        raise EventError(f"More than {MAX_DENIALS} denials - at `$.interpretations[{number}].acts`")
+    filled = tuple(sorted(given))
+    return Shape(filled, shape.answer, tuple(sorted(denied))), tuple([given[s] for s in filled])

@@ -1,0 +1,1 @@
+"""The Faust worker, its topics and metrics, HTTP, and the command line."""

@@ -1,0 +1,3 @@
+from belieftrack_worker.cli import main
+
+main(prog_name="belieftrack")
