@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from belieftrack import Domain
+from belieftrack.limits import MAX_LIST_LENGTH
+from belieftrack.offline.logs import write_events
+from belieftrack_worker.cli._options import EXISTING_FILE, option
+
+_SHARE = click.FloatRange(0, 1)
+
+
+@click.command()
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@option("--domain", type=EXISTING_FILE, help="Your own domain file, in place of a generated one.")
+@option("--rows", type=click.IntRange(1), default=300_000, help="Rows of the generated directory.")
+@option("--dialogs", type=click.IntRange(0), default=1_000, help="Calls to simulate.")
+@option("--seed", type=click.IntRange(0), default=0, help="The same seed gives the same files.")
+@option("--ask", help="The questions, such as state,first+last,city.  [default: each slot in turn]")
+@option("--shuffle", is_flag=True, help="Give each call its own order of questions.")
+@option("--strangers", type=_SHARE, default=0.0, help="Share of callers who are in no row.")
+@option("--one-event", is_flag=True, help="Put the system's acts in the result.")
+@option("--length", type=click.IntRange(1, MAX_LIST_LENGTH), default=100, help="Entries a list.")
+@option("--top", type=_SHARE, default=0.70, help="How often the first entry is right.")
+@option("--lower", type=_SHARE, default=0.15, help="How often a later entry is right.")
+@option(
+    "--confusions",
+    type=click.Choice(["uniform", "sound-alike"]),
+    default="uniform",
+    help="How wrong entries are drawn.",
+)
+@option("--mix", type=_SHARE, default=0.0, help="Share of wrong entries that fill another slot.")
+@option("--text", is_flag=True, help="Write raw `nbest` texts in place of `interpretations`.")
+def command(
+    out: Path,
+    domain: Path | None,
+    rows: int,
+    dialogs: int,
+    seed: int,
+    ask: str | None,
+    shuffle: bool,
+    strangers: float,
+    one_event: bool,
+    **noise: Any,
+) -> None:
+    """Write labelled calls to OUT/calls.jsonl, by default for the first paper's task.
+
+    Without --domain, a directory of fictional people is generated too, as OUT/directory.csv
+    and OUT/domain.toml.
+    """
+    from belieftrack.offline.simulate import Noise, Script, simulate, write_domain
+
+    if noise["top"] + noise["lower"] > 1:
+        raise click.UsageError("--top and --lower add up to more than 1")
+    questions = [[s.strip() for s in turn.split("+")] for turn in ask.split(",")] if ask else []
+    script = Script(questions, shuffle, strangers, one_event)
+    out.mkdir(parents=True, exist_ok=True)
+    domain, calls = domain or write_domain(out, rows, seed), out / "calls.jsonl"
+    write_events(calls, simulate(Domain.load(domain), dialogs, seed, Noise(**noise), script))
+    click.echo(f"Next: belieftrack evaluate {domain} {calls}", err=True)
