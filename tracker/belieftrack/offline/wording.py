@@ -1,0 +1,77 @@
+"""Acts and probabilities in words, for people to read."""
+
+from collections.abc import Iterable, Mapping
+
+from belieftrack.messages import (
+    Accept,
+    Advice,
+    Affirm,
+    Choose,
+    Confirm,
+    Deny,
+    GiveUp,
+    ImplicitConfirm,
+    Inform,
+    Mention,
+    Negate,
+    NoResult,
+    Other,
+    Request,
+    Restart,
+    SystemAct,
+    UserAct,
+)
+
+
+def percent(p: float) -> str:
+    """Never rounded to 0% or 100%, which would claim a certainty that the tracker does not have."""
+    if p <= 0:
+        return "0%"
+    if p < 0.001:
+        return "<0.1%"
+    return ">99.9%" if p > 0.999 else f"{p:.1%}"
+
+
+def series(words: Iterable[str], conjunction: str = "and") -> str:
+    *most, last = list(words) or [""]
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def pairs(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{slot} = {value}" for slot, value in values.items())
+
+
+def describe(act: SystemAct | UserAct | Advice) -> str:
+    """A system act or advice as an order, such as "ask for first and last", or a user act."""
+    match act:
+        case Request(slots=[]):
+            return "ask an open question"
+        case Request():
+            return f"ask {'to spell' if act.spell else 'for'} {series(act.slots)}"
+        case Confirm():
+            return f"confirm {pairs(act.values)}"
+        case ImplicitConfirm():
+            return f"repeat {pairs(act.values)}"
+        case Mention():
+            return f"mention {pairs(act.values)}"
+        case Choose():
+            return f"offer {act.slot} = {series(act.options, 'or')}"
+        case NoResult():
+            return f"say that nothing matches {pairs(act.values)}".rstrip()
+        case Restart():
+            return "start over"
+        case Accept():
+            listing = "" if act.listing is None else f"listing {act.listing}"
+            return f"accept {series(filter(None, [listing, pairs(act.values)]))}"
+        case GiveUp():
+            return "give up"
+        case Inform():
+            return pairs(act.values)
+        case Deny():
+            return f"not {pairs(act.values)}"
+        case Affirm():
+            return "yes"
+        case Negate():
+            return "no"
+        case Other():
+            return act.name or "something else"
