@@ -1,0 +1,85 @@
+"""What one turn says of each concept. A concept that it does not touch is never looked at."""
+
+from collections import defaultdict
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from belieftrack.evidence import Group, Turn
+from belieftrack.messages import Choose, Confirm, ImplicitConfirm, Mention, NoResult
+
+# The paper's five types of system action on a concept. Of several, the earliest here counts.
+Action = Literal["confirm", "implicit_confirm", "request", "mention", "none"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+Role = Literal["confirm", "choose", "implicit_confirm", "mention", "no_result"]
+_ROLES: dict[type, Role] = {
+    Confirm: "confirm",
+    ImplicitConfirm: "implicit_confirm",
+    Mention: "mention",
+    NoResult: "no_result",
+}
+
+
+class Mentions(Struct, gc=False):
+    """One concept in one turn. Probabilities are summed over the list, by value."""
+
+    requested: bool = False
+    prompted: dict[str, Role] = {}  # the values that the system said
+    parsed: dict[str, float] = {}
+    spoken: dict[str, float] = {}
+    denied: dict[str, float] = {}
+
+    @property
+    def action(self) -> Action:
+        roles = self.prompted.values()
+        if "confirm" in roles or "choose" in roles:
+            return "confirm"
+        if "implicit_confirm" in roles:
+            return "implicit_confirm"
+        return "request" if self.requested else "mention" if roles else "none"
+
+
+def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
+    """The concepts that the system or the caller touched."""
+    touched: defaultdict[str, Mentions] = defaultdict(Mentions)
+    for slot in turn.prompt.requested:
+        touched[slot].requested = True
+    for act in turn.prompt.acts:
+        if type(act) is Choose:
+            touched[act.slot].prompted.update(dict.fromkeys(filter(None, act.options), "choose"))
+        elif role := _ROLES.get(type(act)):
+            for slot, value in act.values.items():  # type: ignore[union-attr]
+                if value and touched[slot].prompted.get(value) != "confirm":
+                    touched[slot].prompted[value] = role
+    for group in turn.parsed:
+        for slot, column in zip(group.shape.slots, group.columns, strict=True):
+            _add(touched[slot].parsed, column, group)
+    for group in turn.spoken:
+        for slot, column in zip(group.shape.slots, group.columns, strict=True):
+            _add(touched[slot].spoken, column, group)
+    for group in turn.parsed or turn.spoken:
+        for combination in group.shape.denied:
+            for slot, value in combination:
+                denied = touched[slot].denied
+                denied[value] = denied.get(value, 0.0) + sum(group.p) / len(combination)
+    return touched
+
+
+def answers(groups: list[Group]) -> tuple[float, float]:
+    """The probabilities of a yes and of a no."""
+    yes = no = 0.0
+    for group in groups:
+        if group.shape.answer == "yes":
+            yes += sum(group.p)
+        elif group.shape.answer == "no":
+            no += sum(group.p)
+    return yes, no
+
+
+def _add(masses: dict[str, float], column: list[str], group: Group) -> None:
+    if not masses and len(group.columns) == 1:
+        masses.update(zip(column, group.p, strict=True))
+        return
+    for value, p in zip(column, group.p, strict=True):
+        masses[value] = masses.get(value, 0.0) + p

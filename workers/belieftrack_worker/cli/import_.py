@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from belieftrack.offline.dstc2 import import_dstc2
+
+source_argument = click.argument(
+    "src", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+out_argument = click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+
+
+@click.group(name="import")
+def command() -> None:
+    """Turn a public corpus into a domain file and events."""
+
+
+@command.command()
+@source_argument
+@out_argument
+def dstc2(src: Path, out: Path) -> None:
+    """Write OUT/domain.toml, and OUT/{train,dev,test}.jsonl for the splits unpacked in SRC."""
+    for path in import_dstc2(src, out):
+        click.echo(path)
