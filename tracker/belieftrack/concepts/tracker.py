@@ -23,7 +23,7 @@ class ConceptTracker:
         """Have all code compiled before any call."""
 
     def update(
-        self, state: ConceptsState | None, turn: Turn, marginals: Marginals
+        self, state: ConceptsState | None, turn: Turn, marginals: Marginals, unlisted: float = 0.0
     ) -> tuple[ConceptsState, dict[str, ConceptBelief]]:
         state = dict(state or {})
         for slot, mentions in read_mentions(turn).items():
