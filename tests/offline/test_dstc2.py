@@ -20,8 +20,12 @@ def baseline(held, heard):
 
 
 def focus(held, heard):
+    """The challenge's script updates a slot twice if it already holds a belief."""
     kept = max(1 - sum(heard.values()), 0.0)
-    return dict(Counter({value: p * kept for value, p in held.items()}) + heard)
+    for _ in range(2 if held else 1):
+        held = Counter({value: p * kept for value, p in held.items()})
+        held.update(heard)
+    return held
 
 
 def informs(turn):
