@@ -61,7 +61,7 @@ class Directory:
     def codes(self, slot: str, values: Sequence[str]) -> Codes:
         """Each value's code, or UNKNOWN."""
         index, slots = self.index, np.full(len(values), self.slots.index(slot), np.int32)
-        wanted = np.frombuffer(pack(values), np.uint8)
+        wanted = pack(values)
         return look_up(index.text, index.starts, index.first_codes, index.table, wanted, slots)
 
     def value(self, code: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, inlined
 
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.int32]
@@ -30,8 +30,8 @@ def word_starts(text: Bytes) -> Offsets:
     return np.concatenate(([0], np.flatnonzero(text == _END_BYTE) + 1))
 
 
-@compiled
-def _hash_word(text: Bytes, start: int, slot: int) -> tuple[int, int]:
+@inlined
+def _hash_word(text: Bytes | bytes, start: int, slot: int) -> tuple[int, int]:
     """FNV-1a of the word at `start`, salted by its slot, and where the next word starts."""
     digest = np.uint64(0xCBF29CE484222325) + np.uint64(slot)
     while text[start] != _END_BYTE:
@@ -58,7 +58,7 @@ def build_table(text: Bytes, starts: Offsets, first_codes: Offsets) -> Codes:
 
 @compiled
 def look_up(
-    text: Bytes, starts: Offsets, first_codes: Offsets, table: Codes, wanted: Bytes, slots: Codes
+    text: Bytes, starts: Offsets, first_codes: Offsets, table: Codes, wanted: bytes, slots: Codes
 ) -> Codes:
     """The code of each word of the packed text `wanted` in its slot, or UNKNOWN."""
     codes = np.empty(len(slots), np.int32)
@@ -76,3 +76,17 @@ def look_up(
             place += 1
         codes[word], start = table[place & mask], end
     return codes
+
+
+@compiled
+def gather(text: Bytes, starts: Offsets, codes: Codes) -> Bytes:
+    """The words of these codes, packed."""
+    size = 0
+    for code in codes:
+        size += starts[code + 1] - starts[code]
+    packed, size = np.empty(size, np.uint8), 0
+    for code in codes:
+        for place in range(starts[code], starts[code + 1]):
+            packed[size] = text[place]
+            size += 1
+    return packed

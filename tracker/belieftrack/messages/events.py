@@ -24,7 +24,7 @@ class Interpretation(Struct, frozen=True, gc=False):
     """One parse of the utterance, and the probability that the caller said it."""
 
     acts: UserActs
-    p: Annotated[float, Meta(ge=0)]
+    p: Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class DialogEvent(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type"):

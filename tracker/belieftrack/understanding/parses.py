@@ -7,22 +7,25 @@ from belieftrack.evidence import Group, Shape
 from belieftrack.messages import Affirm, Deny, Inform, Interpretation, Negate, UserAct
 from belieftrack.understanding.prompts import check_slots
 
-MAX_DENIALS = 8
+MAX_DENIALS = 4
 # Scores that sum to more than 1 say nothing of the chance that the list is wrong.
 OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
 
 
 def group_interpretations(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
     """Group the entries by shape, and add up repeated ones. Empty parses are off the list."""
-    groups = _one_slot(entries, slots) or _any_shapes(entries, slots)
-    total = sum([entry.p for entry in entries])
+    scores = [entry.p for entry in entries]
+    groups = _one_slot(entries, scores, slots) or _any_shapes(entries, slots)
+    total = sum(scores)
     if total <= OVERSHOOT:
         return groups
     scale = OVERSHOOT_TOTAL / total
     return [Group(group.shape, group.columns, [p * scale for p in group.p]) for group in groups]
 
 
-def _one_slot(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+def _one_slot(
+    entries: list[Interpretation], scores: list[float], slots: Container[str]
+) -> list[Group]:
     """The usual long list, of distinct values for one slot, read without a step for each entry."""
     given = [
         act.values
@@ -33,17 +36,19 @@ def _one_slot(entries: list[Interpretation], slots: Container[str]) -> list[Grou
         return []
     column = [values.get(slot, "") for values in given]
     distinct = set(column)
-    if len(distinct) < len(column) or "" in distinct:
+    if len(distinct) < len(column) or "" in distinct or 0.0 in scores:
         return []
-    return [Group(Shape((slot,)), [column], [entry.p for entry in entries])]
+    return [Group(Shape((slot,)), [column], scores)]
 
 
 def _any_shapes(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
     shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
     for number, entry in enumerate(entries):
         shape, values = _read_acts(entry.acts, slots, number)
-        actions = shapes.setdefault(shape, {})
-        actions[values] = actions.get(values, 0.0) + entry.p
+        # A probability rounded to 0 would rule the value out for the rest of the call.
+        if entry.p:
+            actions = shapes.setdefault(shape, {})
+            actions[values] = actions.get(values, 0.0) + entry.p
     shapes.pop(Shape(), None)
     return [
         Group(shape, [list(column) for column in zip(*actions, strict=True)], [*actions.values()])

@@ -1,0 +1,144 @@
+import pytest
+
+from belieftrack.partitions import PartitionTracker
+from tests.calls import NO, YES, chances, confirm, deny, inform, play, request, tracker_of
+
+PEOPLE = [(first, last) for first in ("Ann", "Bob", "Cy") for last in ("Smith", "Smythe", "Ng")]
+CROWD = [(f"first{row % 40}", f"last{row % 59}") for row in range(400)]
+
+
+def test_figure_1_jason_williams_beats_jason_wilson_despite_the_lower_score():
+    named = [("Jason", "Wilson"), ("Jason", "Williams"), ("Jason", "Lee")]
+    weights = [1, 10, 9] + [980 / 400] * 400
+    tracker = tracker_of(named + CROWD, weights=weights, partitions={"limit": 3})
+    state, belief = play(
+        tracker,
+        [
+            (request("first"), (0.8, inform(first="Jason"))),
+            (request("last"), (0.6, inform(last="Wilson")), (0.1, inform(last="Williams"))),
+        ],
+    )
+    tree = PartitionTracker(tracker.domain).tree(state.tracks.partitions)
+    assert [(branch.parent, branch.partition.equals) for branch in tree] == [
+        (None, {}),
+        (0, {"first": "Jason"}),
+        (1, {"first": "Jason", "last": "Williams"}),
+    ]
+    assert tree[2].prior == pytest.approx(0.01)
+    assert belief.partitions[0].equals == {"first": "Jason", "last": "Williams"}
+    assert belief.listings[0].id == "2"
+
+
+def test_equals_holds_heard_values_only_even_where_the_parent_is_left_empty():
+    tracker = tracker_of([("Ann", "Ng"), *CROWD])
+    state, belief = play(tracker, [(request("first"), (0.99, inform(first="Ann")))])
+    assert belief.partitions[0].equals == {"first": "Ann"}
+    assert belief.partitions[1].excludes == {"first": ["Ann"]}
+    _, belief = play(tracker, [(request("last"), (0.9, inform(last="Ng")))], state)
+    assert belief.partitions[0].equals == {"first": "Ann", "last": "Ng"}
+
+
+@pytest.mark.parametrize(("answer", "odds"), [(YES, 9), (NO, 1 / 9)])
+def test_an_answer_to_a_confirmation_moves_the_odds_by_its_score(answer, odds):
+    tracker = tracker_of(PEOPLE[:4])
+    _, belief = play(tracker, [(confirm(first="Ann", last="Smith"), (0.9, answer))])
+    assert chances(belief)["1"] / chances(belief)["2"] == pytest.approx(odds)
+
+
+def test_callers_who_answer_wrongly_weaken_a_yes():
+    tracker = tracker_of(PEOPLE[:2], user={"wrong_answer": 0.1})
+    _, belief = play(tracker, [(confirm(last="Smith"), (0.9, YES))])
+    assert chances(belief)["1"] == pytest.approx(0.9 * 0.9 + 0.1 * 0.1)
+
+
+@pytest.mark.parametrize("rejection", [NO, deny(last="Smith")])
+def test_a_correction_overturns_the_leader(rejection):
+    _, belief = play(
+        tracker_of(PEOPLE),
+        [
+            (request("first", "last"), (0.6, inform(first="Ann", last="Smith"))),
+            (request("first"), (0.8, inform(first="Ann"))),
+            (confirm(last="Smith"), (0.9, rejection, inform(last="Smythe"))),
+        ],
+    )
+    assert belief.listings[0].id == "2"
+
+
+def test_silence_changes_nothing():
+    tracker = tracker_of(PEOPLE, unlisted=0.05)
+    state, before = play(tracker, [(request("first"), (0.6, inform(first="Bob")))])
+    _, after = play(tracker, [(request("last"),)], state)
+    assert (after.listings, after.unlisted) == (before.listings, before.unlisted)
+
+
+def test_a_weak_entry_beside_talk_of_something_else_stays_weak():
+    tracker = tracker_of(CROWD, alone={"reason": {}})
+    turn = request("reason"), (0.9, inform(reason="billing")), (0.05, inform(last="last3"))
+    _, belief = play(tracker, [turn])
+    assert 0.03 < next(x.p for x in belief.partitions if x.equals == {"last": "last3"}) < 0.12
+
+
+def test_awkward_lists_are_ordinary_input():
+    tracker = tracker_of([("Pat", "O'Brien"), *PEOPLE], unlisted=0.05)
+    entries = [(0.9, "O'Brien"), (0.8, "Unheard-of"), (0.7, "O'Brien"), (0.0, "Ng")]
+    _, belief = play(tracker, [(request("last"), *[(p, inform(last=v)) for p, v in entries])])
+    assert belief.listings[0].id == "1"
+    assert all(listing.p > 0 for listing in belief.listings)
+
+
+def test_certain_entries_that_contradict_each_other_leave_a_belief():
+    turns = [(request("last"), (1.0, inform(last=last))) for last in ("Ng", "Smith", "Smith")]
+    _, belief = play(tracker_of(PEOPLE), turns)
+    assert belief.partitions[0].equals == {"last": "Smith"}
+    assert belief.partitions[0].p == pytest.approx(1)
+
+
+def test_a_goal_change_lets_a_new_value_win():
+    turns = [(request("last"), (0.9, inform(last=last))) for last in ("Ng", "Ng", "Smith")]
+    assert play(tracker_of(PEOPLE), turns)[1].partitions[0].equals == {"last": "Ng"}
+    changing = tracker_of(PEOPLE, user={"goal_change": 0.3})
+    assert play(changing, turns)[1].partitions[0].equals == {"last": "Smith"}
+
+
+def test_a_restart_forgets_the_goal():
+    turns = [(request("last"), (0.9, inform(last="Ng"))), ([{"act": "restart"}],)]
+    assert play(tracker_of(PEOPLE), turns)[1].listings[0].p == pytest.approx(1 / 9)
+
+
+def test_a_combination_that_no_row_has_ends_unlisted():
+    tracker = tracker_of([("Ann", "Ng"), *CROWD], unlisted=0.05)
+    turns = [
+        (request(s), (0.9, inform(**{s: v}))) for s, v in [("first", "Ann"), ("last", "last3")]
+    ]
+    assert play(tracker, turns * 3)[1].unlisted > 0.95
+
+
+def test_repeating_a_shared_name_does_not_make_a_stranger_into_a_customer():
+    tracker, turn = tracker_of(CROWD, unlisted=0.05), (request("last"), (0.9, inform(last="last3")))
+    assert play(tracker, [turn] * 6)[1].unlisted == pytest.approx(0.05, abs=0.005)
+
+
+def test_an_empty_cell_neither_helps_nor_rules_out():
+    tracker = tracker_of([("Ann", ""), ("Ann", "last1"), ("Ann", "last2"), *CROWD], unlisted=0.05)
+    turns = [(request("first"), (0.99, inform(first="Ann")))] * 2
+    _, belief = play(tracker, turns + [(request("last"), (0.9, inform(last="last1")))] * 2)
+    assert [listing.id for listing in belief.listings[:2]] == ["2", "1"]
+    assert chances(belief)["1"] / chances(belief)["2"] == pytest.approx(8 / 402, rel=0.05)
+    assert (belief.partitions[1].equals, belief.partitions[1].blank) == ({"first": "Ann"}, ["last"])
+
+
+def test_a_live_call_moves_to_a_new_directory():
+    turns = [(request("last"), (0.7, inform(last="Ng")), (0.2, inform(last="Smith")))]
+    before = {"a": ("Ann", "Ng"), "b": ("Bob", "Smith"), "c": ("Cy", "Smythe")}
+    after = {"d": ("Di", "Ng"), "c": ("Cy", "Smythe"), "a": ("Ann", "Ng")}
+    old, new = (tracker_of(list(rows.values()), ids=list(rows)) for rows in (before, after))
+    state, _ = play(old, turns)
+    _, belief = play(new, [(request("first"),)], state)
+    assert chances(belief) == pytest.approx({"a": 7 / 15, "d": 7 / 15, "c": 1 / 15})
+    assert "Smith" not in str(belief.partitions)
+
+
+def test_a_live_call_survives_a_change_of_slots():
+    state, before = play(tracker_of(PEOPLE), [(request("last"), (0.7, inform(last="Ng")))])
+    wider = tracker_of([(last, "x", first) for first, last in PEOPLE], ("last", "city", "first"))
+    assert chances(play(wider, [(request("city"),)], state)[1]) == pytest.approx(chances(before))

@@ -1,0 +1,80 @@
+"""The most probable listings. A partition's belief is divided among its rows by their weights."""
+
+import numpy as np
+
+from belieftrack.compiled import compiled, inlined
+from belieftrack.domain.index import Floats, Index
+from belieftrack.domain.words import Codes, Offsets
+from belieftrack.partitions.counting import rarest
+from belieftrack.partitions.tree import EQUALS, OPEN, PRIOR, ROOT, Nodes, belief_of, owner
+
+# Columns of a found listing. From CODES on there is a code for each slot.
+ROW, NODE, CODES = 0, 1, 2
+
+
+@compiled
+def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
+    """Up to `length` listings and their probabilities, most probable first."""
+    cells, postings, row_weights = index.cells, index.postings, index.weights
+    width, rows, weighted = cells.shape[0], cells.shape[2], row_weights.shape[1] > 0
+    heaviest = row_weights[0, index.places[0]] if weighted else 1.0
+    found, chances = np.empty((length + 1, CODES + width), np.int32), np.zeros(length + 1)
+    goal, size = np.empty(width, np.int32), 0
+    densities = np.zeros(len(nodes))
+    for node in range(ROOT, len(nodes)):
+        if weights[node, PRIOR] > 0:
+            densities[node] = belief_of(weights, node) / weights[node, PRIOR]
+
+    while True:
+        node = ROOT
+        for rival in range(ROOT, len(nodes)):
+            node = rival if densities[rival] > densities[node] else node
+        density, left, densities[node] = densities[node], weights[node, PRIOR], 0.0
+        if density * heaviest <= chances[length - 1]:
+            return found[:size], chances[:size]
+        wanted = nodes[node, EQUALS:]
+        by, start, end = 0, 0, rows
+        if node != ROOT:
+            by = rarest(postings, wanted)
+            start, end = postings[wanted[by]] - by * rows, postings[wanted[by] + 1] - by * rows
+        sieve = by
+        for slot in range(width):
+            if slot != by and wanted[slot] != OPEN:
+                sieve = slot
+        column, needle = cells[by, sieve], wanted[sieve]
+
+        for step in range(start, end):
+            if sieve != by and column[np.uint32(step)] != needle:
+                continue
+            place = index.places[step] if node == ROOT else step
+            weight = row_weights[by, place] if weighted else 1.0
+            if left <= 0 or density * weight <= chances[length - 1]:
+                break
+            for slot in range(width):
+                goal[slot] = cells[by, slot, place]
+            row = goal[by]
+            goal[by] = _code_at(postings, place) if node == ROOT else wanted[by]
+            if owner(nodes, goal) != node:
+                continue
+            seat, size, left = size, min(size + 1, length), left - weight
+            while seat > 0 and chances[seat - 1] < density * weight:
+                chances[seat] = chances[seat - 1]
+                for part in range(CODES + width):
+                    found[seat, part] = found[seat - 1, part]
+                seat -= 1
+            chances[seat] = min(density * weight, 1.0)
+            found[seat, ROW], found[seat, NODE] = row, node
+            for slot in range(width):
+                found[seat, CODES + slot] = goal[slot]
+            if left <= 0:
+                break
+
+
+@inlined
+def _code_at(postings: Offsets, place: int) -> int:
+    """The code whose rows hold this place."""
+    low, high = 0, len(postings) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if postings[middle] <= place else (low, middle)
+    return low

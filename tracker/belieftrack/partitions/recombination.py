@@ -1,0 +1,178 @@
+"""Algorithm 1 of Williams (2010), over plain numbers.
+
+During a turn each partition carries, beside its prior, three quantities for each dialog history:
+
+    belief     b(p,h), from before the turn
+    unseen     b(p,h) P_u*(p,h): the part of it whose user action has not been on the list so far
+    gathered   the sum over the entries so far of P(u|list) P(u|p,h,a) b(p,h), by new history
+
+Its new belief is estimated as gathered + P(u*|list) unseen. All of these are sums over its goals,
+so a split shares them out by prior and a recombination adds them up.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from belieftrack.compiled import compiled, inlined
+from belieftrack.domain.index import Floats
+from belieftrack.domain.words import Codes
+from belieftrack.partitions.tree import (
+    ALIVE,
+    BELIEF,
+    EQUALS,
+    PARENT,
+    PRIOR,
+    ROOT,
+    UNLISTED,
+    UNTIL,
+    Nodes,
+    prune,
+)
+
+Places = NDArray[np.int64]
+
+
+@compiled
+def begin(weights: Floats, new_histories: int) -> Floats:
+    """Lines 1 and 2: nothing is gathered and every action is unseen."""
+    histories = weights.shape[1] - BELIEF
+    working = np.zeros((len(weights), BELIEF + 2 * histories + new_histories))
+    for node in range(len(weights)):
+        working[node, PRIOR] = weights[node, PRIOR]
+        for column in range(BELIEF, BELIEF + histories):
+            working[node, column] = working[node, column + histories] = weights[node, column]
+    return working
+
+
+@compiled
+def absorb(
+    old_nodes: Nodes,
+    old_working: Floats,
+    masses: Floats,
+    slots: Codes,
+    codes: Codes,
+    scores: Floats,
+    use: Floats,
+    successor: Places,
+    limit: int,
+    exclusive: bool,
+) -> tuple[Nodes, Floats]:
+    """Lines 3 to 14, for entries that exclude each other.
+
+    Entry e gives `codes[:, e]` for `slots`, and fits goals of prior `masses[e, p]` in partition p.
+    For such a goal with history h, P(u|p,h,a) is `use[h] * scores[0, e]` and the new history is
+    `successor[h]`. `scores[1, e]` is `scores[0, e] * P(u|list)`, and `scores[2, e]` is P(u*|list)
+    were the list to end there. A child of one entry fits no other, so only old nodes are split.
+    """
+    histories, old = len(use), len(old_nodes)
+    unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
+    room = old
+    for entry in range(len(masses)):
+        for node in range(old):
+            room += masses[entry, node] > 0
+    nodes = np.empty((room, old_nodes.shape[1]), np.int32)
+    working = np.empty((room, old_working.shape[1]))
+    children, live, estimates = np.zeros(room, np.int64), np.empty(room, np.int64), np.empty(room)
+    size, count = old, 0
+    for node in range(old):
+        for column in range(nodes.shape[1]):
+            nodes[node, column] = old_nodes[node, column]
+        for column in range(working.shape[1]):
+            working[node, column] = old_working[node, column]
+        if node > ROOT and nodes[node, UNTIL] == ALIVE:
+            children[nodes[node, PARENT]] += 1
+            live[count] = node
+            count += 1
+
+    for entry in range(len(masses)):
+        for node in range(old):
+            if masses[entry, node] <= 0 or working[node, PRIOR] <= 0:
+                continue
+            holder, share = node, min(masses[entry, node] / working[node, PRIOR], 1.0)
+            divides = False
+            for place in range(len(slots)):
+                divides |= nodes[node, EQUALS + slots[place]] != codes[place, entry]
+            if divides and node != UNLISTED:
+                _split(nodes, working, node, size, masses[entry, node], share)
+                for place in range(len(slots)):
+                    nodes[size, EQUALS + slots[place]] = codes[place, entry]
+                children[node] += 1
+                holder, share, live[count] = size, 1.0, size
+                size, count = size + 1, count + 1
+            for history in range(histories):
+                fitting = share * working[holder, BELIEF + history] * use[history]
+                working[holder, unseen + history] -= fitting * scores[0, entry]
+                working[holder, gathered + successor[history]] += fitting * scores[1, entry]
+
+        if count < limit:  # the root is the one partition that `live` leaves out
+            continue
+        for place in range(count):
+            estimates[live[place]] = _estimate(working, live[place], histories, scores[2, entry])
+        while count >= limit:
+            weakest, lowest = 0, np.inf
+            for place in range(count):
+                if children[live[place]] == 0 and estimates[live[place]] < lowest:
+                    weakest, lowest = place, estimates[live[place]]
+            leaf, count = live[weakest], count - 1
+            parent, live[weakest] = nodes[leaf, PARENT], live[count]
+            for column in range(working.shape[1]):
+                working[parent, column] += working[leaf, column]
+                working[leaf, column] = 0
+            estimates[parent] += lowest
+            children[parent] -= 1
+            nodes[leaf, UNTIL] = size
+            if leaf < old:
+                for later in range(entry + 1, len(masses)):
+                    masses[later, parent] += masses[later, leaf]
+    return prune(nodes, working, size, exclusive)
+
+
+@inlined
+def _split(
+    nodes: Nodes, working: Floats, parent: int, child: int, prior: float, share: float
+) -> None:
+    for column in range(nodes.shape[1]):
+        nodes[child, column] = nodes[parent, column]
+    nodes[child, PARENT] = parent
+    for column in range(working.shape[1]):
+        working[child, column] = prior if column == PRIOR else share * working[parent, column]
+        working[parent, column] -= working[child, column]
+
+
+@inlined
+def _estimate(working: Floats, node: int, histories: int, off_list: float) -> float:
+    """Line 8."""
+    estimate = 0.0
+    for column in range(BELIEF + histories, working.shape[1]):
+        estimate += working[node, column] * (off_list if column < BELIEF + 2 * histories else 1.0)
+    return estimate
+
+
+@compiled
+def finish(working: Floats, off_list: float, successor: Places, aside: float) -> Floats:
+    """Lines 15 and 16. An action off the list takes history h to `successor[h]`.
+
+    With probability `aside` the caller said nothing that bears on the goal, and the belief stands.
+    """
+    histories = len(successor)
+    unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
+    weights = np.empty((len(working), BELIEF + working.shape[1] - gathered))
+    total = 0.0
+    for node in range(len(working)):
+        weights[node, PRIOR] = working[node, PRIOR]
+        # A denial is a difference of two sums, which rounding can take below zero.
+        for column in range(BELIEF, weights.shape[1]):
+            weights[node, column] = max(working[node, gathered + column - BELIEF], 0.0)
+        for history in range(histories):
+            left = max(working[node, unseen + history], 0.0)
+            weights[node, BELIEF + successor[history]] += off_list * left
+        for column in range(BELIEF, weights.shape[1]):
+            total += weights[node, column]
+    if not 0 < total < np.inf:
+        total, aside = np.inf, 1.0
+    for node in range(len(working)):
+        for column in range(BELIEF, weights.shape[1]):
+            weights[node, column] = weights[node, column] / total * (1 - aside)
+        for history in range(histories):
+            weights[node, BELIEF + successor[history]] += aside * working[node, BELIEF + history]
+    return weights

@@ -1,0 +1,90 @@
+"""User actions as sums of plain conditions on the goal.
+
+"No, Smythe" fits the goals that have Smythe and lack the confirmed values. That is all that have
+Smythe, less those that have both. Written so, Algorithm 1 only ever splits on "has these values".
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from belieftrack.evidence import Group, Shape
+
+
+class Term(NamedTuple):
+    """A weight, and a condition for each action of a group."""
+
+    weight: float
+    slots: tuple[str, ...]
+    columns: list[list[str]]
+    impossible: list[int]  # the actions for which the condition contradicts itself
+
+
+def project(
+    groups: list[Group], slots: Collection[str], confirming: bool
+) -> tuple[list[Group], float]:
+    """What the actions say about these slots, and the probability of those that say nothing."""
+    if len(groups) == 1 and _projected(groups[0].shape, slots, confirming) == groups[0].shape:
+        return (groups, 0.0) if groups[0].shape != Shape() else ([], sum(groups[0].p))
+    shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
+    for group in groups:
+        shape = _projected(group.shape, slots, confirming)
+        columns = [group.columns[group.shape.slots.index(slot)] for slot in shape.slots]
+        actions = shapes.setdefault(shape, {})
+        for p, *values in zip(group.p, *columns, strict=True):
+            actions[tuple(values)] = actions.get(tuple(values), 0.0) + p
+    aside = sum(shapes.pop(Shape(), {}).values())
+    return [
+        Group(shape, list(map(list, zip(*actions, strict=True))), list(actions.values()))
+        for shape, actions in shapes.items()
+    ], aside
+
+
+def _projected(shape: Shape, slots: Collection[str], confirming: bool) -> Shape:
+    # To deny a combination says nothing certain about a part of it.
+    denied = [pairs for pairs in shape.denied if all(slot in slots for slot, _ in pairs)]
+    kept = [slot for slot in shape.slots if slot in slots]
+    return Shape(tuple(kept), shape.answer if confirming else None, tuple(denied))
+
+
+def expand(group: Group, confirmed: dict[str, str], blame: float, wrong: float) -> list[Term]:
+    """The terms that sum to each action's fit with a goal.
+
+    `blame` is the chance that a no is about these confirmed values rather than others in the same
+    question, and `wrong` the chance that the caller answers yes for no or no for yes.
+    """
+    shape = group.shape
+    if not shape.answer and not shape.denied:
+        return [Term(1.0, shape.slots, group.columns, [])]
+
+    # Each factor is a constant plus a weight on a condition.
+    factors = [(1.0, -1.0, dict(pairs)) for pairs in shape.denied]
+    if shape.answer == "yes":
+        # In "yes, Smythe" the value that the caller gives outranks the one that was put to them.
+        agreed = {slot: value for slot, value in confirmed.items() if slot not in shape.slots}
+        factors.append((wrong, 1 - 2 * wrong, agreed))
+    elif shape.answer == "no":
+        factors.append((1 - wrong, -(1 - 2 * wrong) * blame, confirmed))
+
+    products: list[tuple[float, dict[str, str]]] = [(1.0, {})]
+    for constant, weight, condition in factors:
+        with_condition = [
+            (factor * weight, fixed | condition)
+            for factor, fixed in products
+            if all(fixed.get(slot, value) == value for slot, value in condition.items())
+        ]
+        products = [(factor * constant, fixed) for factor, fixed in products] + with_condition
+    return [_term(group, factor, fixed) for factor, fixed in products if factor]
+
+
+def _term(group: Group, weight: float, fixed: dict[str, str]) -> Term:
+    columns = dict(zip(group.shape.slots, group.columns, strict=True))
+    impossible = [
+        action
+        for slot in fixed.keys() & columns.keys()
+        for action, value in enumerate(columns[slot])
+        if value != fixed[slot]
+    ]
+    columns |= {
+        slot: [value] * len(group.p) for slot, value in fixed.items() if slot not in columns
+    }
+    return Term(weight, tuple(columns), list(columns.values()), impossible)

@@ -1,0 +1,130 @@
+"""The partition tracker of a domain."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from belieftrack.domain import Domain
+from belieftrack.domain.spec import DirectorySpec
+from belieftrack.errors import DomainError
+from belieftrack.evidence import Factor, Group, Prompt, Shape
+from belieftrack.limits import MAX_DIRECTORY_SLOTS
+from belieftrack.messages import PartitionBelief
+from belieftrack.partitions.head import LISTINGS, Head, describe, read_head
+from belieftrack.partitions.objects import ObjectSpace, load_root
+from belieftrack.partitions.space import DirectorySpace, Space
+from belieftrack.partitions.state import PartitionsState, forget_markers, restore, save
+from belieftrack.partitions.stranger import Strangers
+from belieftrack.partitions.tree import ALIVE, BELIEF, PARENT, PRIOR, ROOT, UNTIL, owner, plant
+from belieftrack.partitions.update import Update
+from belieftrack.partitions.user import History
+
+_MARKERS_PER_PARTITION = 8
+
+
+class Branch(NamedTuple):
+    """A partition in its place in the tree."""
+
+    parent: int | None  # its place in the same list
+    prior: float
+    partition: PartitionBelief
+
+
+class PartitionTracker:
+    """Tracks the goal over a directory or a partition class. With neither, it does nothing."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._spec, self._directory = domain.spec, domain.directory
+        self._listed = self._strangers = self._root = None
+        self._unlisted = 0.0
+        if domain.directory is not None:
+            self._listed = DirectorySpace(domain.directory)
+            self._strangers = Strangers(domain.directory)
+            self._unlisted = (domain.spec.directory or DirectorySpec("")).unlisted
+        elif domain.spec.partitions.root:
+            if len(self._spec.partitions.slots or self._spec.slots) > MAX_DIRECTORY_SLOTS:
+                raise DomainError(f"Name at most {MAX_DIRECTORY_SLOTS} `slots` in [partitions]")
+            self._root = load_root(domain.spec.partitions.root, domain.folder)
+
+    def update(
+        self,
+        state: PartitionsState | None,
+        prompt: Prompt,
+        groups: list[Group],
+        factors: Sequence[Factor] = (),
+        *,
+        limit: int = 0,
+        listings: int = LISTINGS,
+    ) -> tuple[PartitionsState | None, Head]:
+        """Apply a turn's user actions and then its factors. `limit` can raise p_max."""
+        space = self._listed or self._object_space()
+        if space is None:
+            return None, Head([], [], 0.0, [], {})
+        limit = max(limit, self._spec.partitions.limit)
+        update = self._resume(space, state, limit)
+        if state and self._spec.user.goal_change:
+            update.change_goal(self._spec.user.goal_change, self._unlisted)
+        if groups:
+            update.hear(prompt, groups)
+        for factor in factors:
+            update.weigh(factor)
+        nodes, weights = update.nodes, update.weights
+        if len(nodes) > limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
+            nodes, weights = forget_markers(space, nodes, weights)
+        head = read_head(space, nodes, weights, update.memory, listings)
+        return save(space, nodes, weights, update.histories, update.memory), head
+
+    def tree(self, state: PartitionsState | None) -> list[Branch]:
+        """Every partition, parents before their children."""
+        space = self._listed or self._object_space()
+        if space is None:
+            return []
+        update = self._resume(space, state, 0)
+        nodes, weights = update.nodes, update.weights
+        live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:].astype(np.int32)
+        places = {node: place for place, node in enumerate(live.tolist())}
+        beliefs = weights[live, BELIEF:].sum(axis=1).tolist()
+        return [
+            Branch(
+                places.get(nodes[node, PARENT]),
+                float(weights[node, PRIOR] / space.total_prior),
+                *describe(space, nodes, live[[place]], [beliefs[place]]),
+            )
+            for node, place in places.items()
+        ]
+
+    def probabilities(self, state: PartitionsState | None, rows: Sequence[int]) -> list[float]:
+        """The belief in these rows of the directory, whether or not they are in the head."""
+        assert self._listed is not None
+        assert self._directory is not None
+        update, chosen = self._resume(self._listed, state, 0), np.array(rows, np.int32)
+        goals = self._directory.row_codes(chosen).T.copy()
+        weights = update.weights[[owner(update.nodes, goal) for goal in goals]]
+        densities = weights[:, BELIEF:].sum(axis=1) / weights[:, PRIOR]
+        return list(map(float, densities * self._directory.row_weights(chosen)))
+
+    def warm_up(self) -> None:
+        """Run every compiled function once, so that no caller waits for numba."""
+        space = self._listed or self._object_space()
+        if space is None:
+            return
+        heard = [Group(Shape(space.slots[:1]), [["?"]], [0.5])]
+        state, _ = self.update(None, Prompt([]), heard)
+        assert state is not None
+        self.update(replace(state, fingerprint=""), Prompt([]), heard)
+
+    def _object_space(self) -> Space | None:
+        if self._root is None:
+            return None
+        return ObjectSpace(self._root, self._spec.partitions.slots or list(self._spec.slots))
+
+    def _resume(self, space: Space, state: PartitionsState | None, limit: int) -> Update:
+        if state is None:
+            tree = plant(len(space.slots), space.total_prior, self._unlisted)
+            return Update(self._spec, space, self._strangers, limit, tree, (History(),), {})
+        tree, memory = restore(space, state), state.stranger
+        if state.slots != space.slots:
+            memory = {slot: memory[slot] for slot in memory if slot in space.slots}
+        return Update(self._spec, space, self._strangers, limit, tree, state.histories, memory)
