@@ -1,5 +1,6 @@
 """The directory: who may be calling."""
 
+import re
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -83,6 +84,13 @@ class Directory:
     def listing_ids(self) -> list[str]:
         """Every row's id, in the order of rows."""
         return unpack(bytes(self._id_text))
+
+    def rows_of(self, listing_id: str) -> list[int]:
+        """The rows with this id. It reads every id, so it is not for use within a turn."""
+        matches = re.finditer(re.escape(pack([listing_id])), self._id_text)
+        places = [match.start() for match in matches]
+        rows = np.searchsorted(self.index.id_starts, places).tolist()
+        return [row for row, at in zip(rows, places, strict=True) if self._id_starts[row] == at]
 
     def row_codes(self, rows: Codes) -> Codes:
         """The codes of these rows, a line for each slot."""

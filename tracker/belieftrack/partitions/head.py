@@ -10,7 +10,6 @@ from belieftrack.evidence import Marginals
 from belieftrack.messages import Listing, PartitionBelief
 from belieftrack.partitions.ranking import CODES, NODE, ROW
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.stranger import Memory
 from belieftrack.partitions.tree import (
     ALIVE,
     EQUALS,
@@ -24,7 +23,7 @@ from belieftrack.partitions.tree import (
     contradict,
 )
 
-LISTINGS, PARTITIONS = 5, 5
+LISTINGS, PARTITIONS, VALUES = 5, 5, 5
 NEGLIGIBLE = 1e-4
 
 # What a value is to the partition being described. The first three carry a slot in their low bits.
@@ -36,10 +35,10 @@ class Head(Struct, frozen=True, gc=False):
     rows: list[int]  # each listing's row in the directory
     unlisted: float
     partitions: list[PartitionBelief]
-    marginals: Marginals
+    marginals: Marginals  # of listed callers only, most probable first
 
 
-def read_head(space: Space, nodes: Nodes, weights: Floats, stranger: Memory, length: int) -> Head:
+def read_head(space: Space, nodes: Nodes, weights: Floats, length: int) -> Head:
     found, chances = space.listings(nodes, weights, length)
     rows = found[:, ROW].tolist()
     listings = list(map(Listing, space.listing_ids(rows), chances.tolist()))
@@ -51,11 +50,6 @@ def read_head(space: Space, nodes: Nodes, weights: Floats, stranger: Memory, len
     for slot, value, p in zip(slots.tolist(), unpack(space.packed(codes)), shares.tolist()):  # noqa: B905
         if value:
             marginals[space.slots[slot]][value] = p
-    for name, (values, _) in stranger.items():
-        marginal = marginals[name]
-        for value, p in values.items():
-            if value in marginal or p * unlisted > NEGLIGIBLE:
-                marginal[value] = marginal.get(value, 0.0) + p * unlisted
     return Head(listings, rows, unlisted, describe(space, nodes, leaders, leading), marginals)
 
 
@@ -160,15 +154,21 @@ def _marginals(
         for place in range(len(found)):
             if nodes[found[place, NODE], EQUALS + slot] == OPEN and chances[place] > NEGLIGIBLE:
                 size = _add(codes, shares, first, size, found[place, CODES + slot], chances[place])
+        shares[first + VALUES : size] = 0
+        size = min(size, first + VALUES)
         slots[first:size] = slot
     return slots[:size], codes[:size], shares[:size]
 
 
 @inlined
 def _add(codes: Codes, shares: Floats, first: int, size: int, code: int, belief: float) -> int:
+    """Add to a value's share in a list that is kept in falling order, and return the list's end."""
     place = first
     while place < size and codes[place] != code:
         place += 1
-    codes[place] = code
-    shares[place] += belief
-    return max(size, place + 1)
+    size, share = max(size, place + 1), shares[place] + belief
+    while place > first and shares[place - 1] < share:
+        codes[place], shares[place] = codes[place - 1], shares[place - 1]
+        place -= 1
+    codes[place], shares[place] = code, share
+    return size

@@ -73,7 +73,7 @@ class PartitionTracker:
         nodes, weights = update.nodes, update.weights
         if len(nodes) > limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
             nodes, weights = forget_markers(space, nodes, weights)
-        head = read_head(space, nodes, weights, update.memory, listings)
+        head = read_head(space, nodes, weights, listings)
         return save(space, nodes, weights, update.histories, update.memory), head
 
     def tree(self, state: PartitionsState | None) -> list[Branch]:
