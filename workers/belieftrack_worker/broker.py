@@ -154,6 +154,7 @@ class LocalBroker:
             "group.initial.rebalance.delay.ms": 0,
             "group.min.session.timeout.ms": 1000,
             "auto.create.topics.enable": "false",
+            "log.cleaner.backoff.ms": 500,
             "log.cleaner.dedupe.buffer.size": 16 * 1024 * 1024,
             **self.properties,
         }

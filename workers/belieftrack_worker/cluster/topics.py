@@ -8,16 +8,19 @@ from belieftrack_worker.cluster.connection import ClusterError, Connection
 
 DEFAULT_PARTITIONS = 12
 
-_HOUR_MS = 3_600_000
-_DAY_MS = 24 * _HOUR_MS
-# Kafka deletes whole segments, so one that is never closed would outlast its retention.
-EVENT_SETTINGS = {"cleanup.policy": "delete", "retention.ms": 7 * _DAY_MS, "segment.ms": _DAY_MS}
-CHANGELOG_SETTINGS = {
-    "cleanup.policy": "compact",
-    "segment.ms": _HOUR_MS,
-    "segment.bytes": 128 * 1024 * 1024,
-    "max.compaction.lag.ms": _DAY_MS,
-    "delete.retention.ms": _DAY_MS,
+_MINUTE_MS = 60_000
+_DAY_MS = 24 * 60 * _MINUTE_MS
+_MEGABYTE = 1024 * 1024
+# Kafka deletes and compacts only closed segments, so a quiet topic must close them by age.
+_EVENTS = {"cleanup.policy": "delete", "retention.ms": 7 * _DAY_MS, "segment.ms": _DAY_MS}
+# A dead letter is the largest record that an input accepts, with headers added.
+_DEAD_LETTERS = {**_EVENTS, "max.message.bytes": 4 * _MEGABYTE}
+_CHANGELOG = {
+    **_EVENTS,
+    "cleanup.policy": "compact,delete",
+    "segment.ms": 10 * _MINUTE_MS,
+    "segment.bytes": 64 * _MEGABYTE,
+    "max.compaction.lag.ms": 60 * _MINUTE_MS,
 }
 
 
@@ -60,15 +63,24 @@ class Topics:
     @property
     def settings(self) -> dict[str, dict[str, Any]]:
         """Every topic, with the settings that we create it with."""
-        events = dict.fromkeys((*self.inputs, self.beliefs, self.dead_letters), EVENT_SETTINGS)
-        return {**events, self.changelog: CHANGELOG_SETTINGS}
+        events = dict.fromkeys((*self.inputs, self.beliefs), _EVENTS)
+        return {**events, self.dead_letters: _DEAD_LETTERS, self.changelog: _CHANGELOG}
+
+    @property
+    def rights(self) -> dict[str, set[str]]:
+        """What a worker does to each topic. It writes timeouts and reroutes to the inputs."""
+        both = {name: {"READ", "WRITE"} for name in (*self.inputs, self.changelog)}
+        return {**both, self.beliefs: {"WRITE"}, self.dead_letters: {"WRITE"}}
 
     def shared_partition_count(self, counts: dict[str, int]) -> int | None:
         """A dialog's events and its state share a partition number, so their topics must agree."""
         found = {name: counts[name] for name in (*self.inputs, self.changelog) if name in counts}
         if len(set(found.values())) > 1:
             listed = ", ".join(f"{name} has {count}" for name, count in found.items())
-            raise ClusterError(f"These topics need equal partition counts: {listed}")
+            raise ClusterError(
+                f"These topics need equal partition counts: {listed}. "
+                "Add partitions to the smaller ones while no call is live"
+            )
         return next(iter(found.values()), None)
 
 
@@ -88,7 +100,34 @@ def prepare_topics(
             admin.wait_for_topics(missing, timeout_ms=60_000)
             counts = partition_counts(admin, list(topics.settings))
             topics.shared_partition_count(counts)
+        check_rights(admin, topics)
         return counts
+
+
+def check_rights(admin: Any, topics: Topics) -> None:
+    """Refuse now what would otherwise fail at the first timeout or dead letter."""
+    from kafka.errors import GroupAuthorizationFailedError, RetriableError
+
+    lacking = []
+    for name, topic in describe_topics(admin, list(topics.rights)).items():
+        lacking += _lacking(topics.rights[name], topic, f"topic {name}")
+    try:
+        group = admin.describe_groups([topics.group])[topics.group]
+    except GroupAuthorizationFailedError:
+        group = {"authorized_operations": []}
+    except RetriableError:
+        # A new cluster has no coordinator until a moment after the first request for one.
+        group = {}
+    lacking += _lacking({"READ"}, group, f"group {topics.group}")
+    if lacking:
+        raise ClusterError(f"This user lacks rights. Grant it {', '.join(sorted(lacking))}")
+
+
+def _lacking(needed: set[str], described: dict[str, Any], resource: str) -> list[str]:
+    granted = described.get("authorized_operations")
+    # None is a broker that does not say.
+    rights = set() if granted is None else needed - set(granted)
+    return [f"{right.title()} on {resource}" for right in rights]
 
 
 def describe_topics(admin: Any, names: list[str]) -> dict[str, dict[str, Any]]:

@@ -1,0 +1,86 @@
+
+import pytest
+from click.testing import CliRunner
+
+from belieftrack_worker.cli import main
+from belieftrack_worker.cluster.connection import Connection
+from belieftrack_worker.cluster.topics import prepare_topics
+from tests.worker.secured import PASSWORD, SecuredBroker
+
+pytestmark = pytest.mark.xdist_group("security")
+
+
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    broker = SecuredBroker(tmp_path_factory.mktemp("secured"))
+    broker.start()
+    yield broker
+    broker.kill()
+
+
+def arguments(options):
+    return [f"{name}={value}" for name, value in options.items() if value is not None]
+
+
+def doctor(options, topics, *more):
+    options = options | {"--prefix": topics.prefix, "--connect-timeout": 0.4}
+    return CliRunner().invoke(main, ["doctor", *arguments(options), *more])
+
+
+@pytest.fixture
+def admitted(secured, topics):
+    prepare_topics(Connection(secured.address), topics, 2)
+    secured.admit_worker(topics)
+    return topics
+
+
+@pytest.mark.parametrize("way", ["SCRAM-SHA-512", "scram-sha-256", "PLAIN", "mutual"])
+def test_each_way_in_passes_the_doctor(secured, admitted, way):
+    result = doctor(secured.options(way), admitted)
+    assert result.exit_code == 0, result.output
+    assert ("over SSL" if way == "mutual" else "over SASL_SSL") in result.output
+
+
+@pytest.mark.parametrize(
+    ("way", "change", "cause"),
+    [
+        ("SCRAM-SHA-512", {"--sasl-password-file": __file__}, "refused the password"),
+        ("PLAIN", {"--sasl-username": "nobody"}, "refused the password"),
+        ("PLAIN", {"--tls-ca-file": None}, "is not trusted"),
+        ("PLAIN", {"--tls-ca-file": __file__}, "holds no PEM certificate"),
+        ("PLAIN", {"--sasl-username": None, "--sasl-password-file": None}, "TLS and SASL options"),
+        ("mutual", {"--tls-cert-file": None, "--tls-key-file": None}, "TLS and SASL options"),
+        ("mutual", {"--tls-key-file": None}, "with its key"),
+    ],
+)
+def test_a_failed_login_is_explained(secured, topics, way, change, cause):
+    result = doctor(secured.options(way) | change, topics)
+    assert result.exit_code == 1
+    assert cause in result.output.splitlines()[-1]
+    assert PASSWORD not in result.output
+
+
+def test_a_password_goes_unencrypted_only_when_asked(secured, admitted):
+    options = secured.options("SCRAM-SHA-512") | {"--tls-ca-file": None}
+    options["--brokers"] = secured.addresses["CLEAR"]
+    assert "over SASL_SSL was closed" in doctor(options, admitted).output
+    result = doctor(options, admitted, "--no-tls")
+    assert result.exit_code == 0
+    assert "not encrypted" in result.output
+    result = doctor(options | {"--sasl-mechanism": "PLAIN"}, admitted, "--no-tls")
+    assert "does not offer PLAIN" in result.output
+
+
+def test_topics_that_may_not_be_created_are_named(secured, topics):
+    secured.admit_worker(topics)
+    result = doctor(secured.options("PLAIN"), topics)
+    assert result.exit_code == 1
+    assert f"Cannot create {topics.asr_results}, {topics.beliefs}" in result.output
+
+
+def test_missing_rights_are_named(secured, topics):
+    prepare_topics(Connection(secured.address), topics, 1)
+    assert "may not use" in doctor(secured.options("PLAIN"), topics).output
+    secured.grant(topics.rights | {topics.asr_results: ["READ"]})
+    expected = f"Grant it Read on group {topics.group}, Write on topic {topics.asr_results}\n"
+    assert doctor(secured.options("PLAIN"), topics).output.endswith(expected)
