@@ -1,6 +1,5 @@
 """A real single-node Apache Kafka on loopback, for the demo, the tests and the benchmarks."""
 
-import fcntl
 import os
 import socket
 import subprocess
@@ -11,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 from rich.console import Console
 
@@ -54,8 +54,7 @@ def _runtime() -> tuple[str, str]:
 
     folder = user_cache_path("belieftrack", ensure_exists=True) / f"kafka-{KAFKA_VERSION}"
     complete = folder / "complete"
-    with folder.with_name(folder.name + ".lock").open("w") as lock, ExitStack() as stack:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with FileLock(f"{folder}.lock"), ExitStack() as stack:
         if not complete.exists():
             console = Console(stderr=True, highlight=False)
             console.print(f"Downloading Apache Kafka {KAFKA_VERSION} (55 MB, once)")

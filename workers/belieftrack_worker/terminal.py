@@ -1,0 +1,71 @@
+"""Beliefs and N-best lists for a terminal. Users' words go in as `Text`, never as markup."""
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from belieftrack import Belief, Domain
+from belieftrack.messages import AsrResult
+from belieftrack.offline.wording import describe, percent
+
+_BAR_WIDTH = 16
+_LISTINGS = 3
+_VALUES = 2
+_WORTH_SHOWING = 0.005
+
+
+def belief_view(belief: Belief, domain: Domain) -> RenderableType:
+    """Who is calling, the value of each slot that has been stated, and the advice."""
+    table = _table()
+    if domain.directory is not None:
+        shown = belief.listings[:_LISTINGS]
+        callers = [(_listing(item.id, domain), item.p, "green") for item in shown]
+        others = 1 - belief.unlisted - sum(item.p for item in shown)
+        callers.append(("another listing", others, "dim"))
+        callers.append(("not in the directory", belief.unlisted, "yellow"))
+        _add_bars(table, "caller", callers)
+    for slot, concept in belief.concepts.items():
+        if concept.values and concept.unstated < 0.5:
+            values = [(item.value, item.p, "cyan") for item in concept.values[:_VALUES]]
+            _add_bars(table, slot, values)
+    if belief.advice is not None:
+        table.add_row("advice", Text(describe(belief.advice), "bold magenta"))
+    return table
+
+
+def nbest_view(result: AsrResult) -> RenderableType:
+    table = _table()
+    for rank, hypothesis in enumerate(result.nbest):
+        score = "" if hypothesis.score is None else f"{hypothesis.score:.2f}"
+        table.add_row("" if rank else "heard", Text(hypothesis.text), Text(score, "dim"))
+    return table
+
+
+def speech_view(speaker: str, words: str) -> RenderableType:
+    table = _table()
+    table.add_row(speaker, Text(words, "bold"))
+    return table
+
+
+def _table() -> Table:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(width=9, justify="right", style="dim", overflow="fold")
+    table.add_column(width=44)
+    table.add_column(width=6, justify="right")
+    table.add_column()
+    return table
+
+
+def _add_bars(table: Table, title: str, bars: list[tuple[str, float, str]]) -> None:
+    for name, p, style in bars:
+        if p >= _WORTH_SHOWING:
+            bar = Text("█" * round(p * _BAR_WIDTH), style)
+            table.add_row(Text(title), Text(name), percent(p), bar)
+            title = ""
+
+
+def _listing(listing_id: str, domain: Domain) -> str:
+    directory = domain.directory
+    if directory is None or not (rows := directory.rows_of(listing_id)):
+        return listing_id
+    return f"{listing_id}: {' '.join(filter(None, directory.row_values(rows[0]).values()))}"
