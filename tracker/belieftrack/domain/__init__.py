@@ -5,9 +5,10 @@ from pathlib import Path
 
 from belieftrack.domain.cache import open_directory
 from belieftrack.domain.directory import Directory
+from belieftrack.domain.sources import open_source
 from belieftrack.domain.spec import DomainSpec, Slot, read_spec
 
-__all__ = ["Directory", "Domain", "DomainSpec", "Slot"]
+__all__ = ["Directory", "Domain", "DomainSpec", "Slot", "change_stamp"]
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,15 @@ class Domain:
         """Read a domain file, and index its directory unless the index is cached."""
         spec, folder = read_spec(Path(path)), Path(path).resolve().parent
         return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
+
+
+def change_stamp(path: str | Path) -> tuple[DomainSpec, str]:
+    """Equal for as long as the domain file and its directory stay as they are.
+
+    It costs a `stat` for a directory in a file, and one query for PostgreSQL.
+    """
+    spec = read_spec(Path(path))
+    if not spec.directory:
+        return spec, ""
+    with open_source(spec.directory, Path(path).resolve().parent, spec.columns) as source:
+        return spec, source.stamp()

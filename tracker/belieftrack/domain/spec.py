@@ -11,6 +11,7 @@ from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
 
 SlotType = Literal["phrase", "name", "code", "digits", "date", "time", "number"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0, le=1e15)]
 
@@ -25,6 +26,9 @@ class Slot(Section, frozen=True):
     values: list[str] = []
     prior: dict[str, Weight] = {}
     aliases: dict[str, list[str]] = {}
+    # For dates in the directory that can be read in more than one way.
+    date_order: DateOrder | None = None
+    first_year: Annotated[int, Meta(ge=1000, le=9899)] | None = None
 
 
 class DirectorySpec(Section, frozen=True):
@@ -32,6 +36,18 @@ class DirectorySpec(Section, frozen=True):
     id: str | None = None
     weight: str | None = None
     unlisted: Share = 0.05
+    # For CSV files.
+    encoding: str = "utf-8-sig"
+    decimal: Literal[".", ","] | None = None
+    # For databases.
+    table: str | None = None
+    query: str | None = None
+    stamp_query: str | None = None
+    password_file: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.table and self.query:
+            raise ValueError("Give a `table` or a `query`, not both")
 
 
 class PartitionSpec(Section, frozen=True):
@@ -88,6 +104,13 @@ class DomainSpec(Section, frozen=True):
     def listed_slots(self) -> dict[str, Slot]:
         """The slots that are tracked jointly over the directory."""
         return {name: slot for name, slot in self.slots.items() if slot.column}
+
+    @property
+    def columns(self) -> list[str]:
+        """The directory's columns that are read, each once."""
+        extras = (self.directory.id, self.directory.weight) if self.directory else ()
+        named = [*(slot.column for slot in self.slots.values()), *extras]
+        return list(dict.fromkeys(filter(None, named)))
 
 
 def read_spec(path: Path) -> DomainSpec:

@@ -1,0 +1,192 @@
+"""From a source's cells to the index, in SQL and arrays, with no Python object for a row.
+
+The table `listings` has the columns `id`, `weight`, and s0, s1 and so on for the slots. A message
+gives a row's number, from 1 below the header and leaving out empty rows, and never its content.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from belieftrack.domain.dates import TIME_OF_DAY, DateError, normalise_dates
+from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights
+from belieftrack.domain.spec import DirectorySpec, DomainSpec, Slot
+from belieftrack.domain.words import pack
+from belieftrack.errors import DomainError
+from belieftrack.limits import MAX_VALUE_LENGTH
+
+# In a column of dates or numbers these can only mean an empty cell. A name can be Null.
+_NOTHING = r"('', '-', 'null', '\n', 'n/a', 'na', 'nan', 'nat', 'none', '#n/a', '0000-00-00')"
+_NUMBERS = {
+    ".": r"[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][+-]?\d+)?",
+    ",": r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][+-]?\d+)?",
+}
+
+
+def index_listings(
+    db: DuckDBPyConnection, spec: DomainSpec, directory: DirectorySpec, advance: Callable[[], None]
+) -> Index:
+    """Index the table `cells`. `advance` is called after the checks, and after each slot."""
+    slots = {f"s{i}": slot for i, slot in enumerate(spec.listed_slots.values())}
+    titles = {name: slot.column for name, slot in slots.items()}
+    titles |= {"id": directory.id, "weight": directory.weight}
+    listings = _Listings(db, {name: title for name, title in titles.items() if title}, spec.columns)
+    for name, slot in slots.items():
+        listings.check_values(name, slot.type in ("code", "digits"))
+        if slot.type == "date":
+            listings.normalise_dates(name, slot)
+    if directory.weight:
+        listings.parse_weights(directory.decimal)
+    if directory.id:
+        listings.order_by_id()
+    advance()
+
+    order, weights = rank_weights(listings.weights()) if directory.weight else (None, None)
+    columns = []
+    for name in slots:
+        values, places = listings.encode(name)
+        columns.append(Column(values, places if order is None else places[order]))
+        advance()
+    ids = listings.pack_ids(order)
+    db.close()
+    return build_index(ids, columns, weights)
+
+
+class _Listings:
+    def __init__(self, db: DuckDBPyConnection, titles: dict[str, str], columns: list[str]) -> None:
+        self._db, self._titles = db, titles
+        tidied = (f"tidy(c{columns.index(title)}) AS {name}" for name, title in titles.items())
+        db.execute(f"CREATE TABLE listings AS SELECT {', '.join(tidied)} FROM cells")
+        db.execute("DROP TABLE cells")
+        self._size = self._one("SELECT count(*) FROM listings")
+        if not self._size:
+            raise DomainError("it has no rows")
+
+    def check_values(self, name: str, exact: bool) -> None:
+        self._refuse(
+            name, f"length({name}) > {MAX_VALUE_LENGTH}", f"is over {MAX_VALUE_LENGTH} characters"
+        )
+        if exact:
+            self._refuse(
+                name,
+                rf"regexp_full_match({name}, '\d[.,]\d+E\+\d\d')",
+                "was rounded by a spreadsheet; format the column as text and export it again",
+            )
+
+    def normalise_dates(self, name: str, slot: Slot) -> None:
+        self._db.execute(
+            f"UPDATE listings SET {name} = regexp_replace({name}, ?, '')", [TIME_OF_DAY]
+        )
+        self._db.execute(f"UPDATE listings SET {name} = '' WHERE lower({name}) IN {_NOTHING}")
+        distinct = f"SELECT {name} FROM listings WHERE {name} <> '' GROUP BY 1 ORDER BY min(rowid)"
+        texts = (text for (text,) in self._db.sql(distinct).fetchall())
+        try:
+            dates = normalise_dates(texts, slot.date_order, slot.first_year)
+        except DateError as error:
+            row = self._one(f"SELECT min(rowid) + 1 FROM listings WHERE {name} = ?", error.text)
+            raise self._fault(name, row, str(error)) from None
+        self._db.execute(
+            f"""UPDATE listings SET {name} = iso FROM (
+                SELECT unnest(split(?, chr(10))) AS text, unnest(split(?, chr(10))) AS iso
+            ) WHERE {name} = text AND text <> iso""",
+            ["\n".join(dates), "\n".join(dates.values())],
+        )
+
+    def parse_weights(self, decimal: str | None) -> None:
+        """Make `weight` a number, under whichever decimal mark fits the whole column."""
+        bare = r"regexp_replace(weight, '[ ''%\p{Sc}]', '', 'g')"
+        bare = f"if(lower(weight) IN {_NOTHING}, '0', {bare})"
+        self._db.execute(
+            f"UPDATE listings SET weight = {bare} WHERE try_cast(weight AS UBIGINT) IS NULL"
+        )
+        numbers = {}
+        for mark in decimal or ".,":
+            digits = f"replace(replace(weight, '{'.,'.replace(mark, '')}', ''), ',', '.')"
+            fits = f"regexp_full_match(weight, '{_NUMBERS[mark]}')"
+            numbers[mark] = f"if({fits}, try_cast({digits} AS DOUBLE), NULL)"
+        first_misfits = {
+            number: self._first_row(f"{number} IS NULL") or np.inf for number in numbers.values()
+        }
+        number, *others = sorted(first_misfits, key=lambda n: -first_misfits[n])
+        self._refuse("weight", f"{number} IS NULL", "is not a number")
+        self._refuse("weight", f"NOT {number} BETWEEN 0 AND 1e100", "is negative or too large")
+        for other in (other for other in others if first_misfits[other] == np.inf):
+            # Readings that differ by one factor give the same priors.
+            ratio = f"round(log({number} / {other}))"
+            if self._one(f"SELECT count(DISTINCT {ratio}) FROM listings WHERE {other} > 0") > 1:
+                cause = 'can be read in two ways; set `decimal` in [directory] to "." or ","'
+                self._refuse("weight", f"{number} <> {other}", cause)
+        self._db.execute(f"ALTER TABLE listings ALTER weight TYPE DOUBLE USING {number}")
+
+    def order_by_id(self) -> None:
+        """Keep one of each repeated row, in an order that does not depend on the source's."""
+        self.check_values("id", exact=True)
+        self._refuse("id", "id = ''", "is empty")
+        repeated = "id IN (SELECT id FROM listings GROUP BY id HAVING count(*) > 1)"
+        self._db.execute(
+            f"""CREATE TABLE repeats AS SELECT rowid AS row,
+            min(rowid) OVER (PARTITION BY id) AS first,
+            min(rowid) OVER (PARTITION BY {", ".join(self._titles)}) AS twin
+            FROM listings WHERE {repeated}"""
+        )
+        clashes = "SELECT row + 1, first + 1 FROM repeats WHERE twin <> first ORDER BY row LIMIT 1"
+        for row, first in self._db.sql(clashes).fetchall():
+            raise self._fault("id", row, f"is the same as in row {first}, but the rows differ")
+        self._db.execute(
+            """CREATE OR REPLACE TABLE listings AS FROM listings
+            WHERE rowid NOT IN (SELECT row FROM repeats WHERE row <> first)
+            ORDER BY strlen(id), id"""
+        )
+        self._size = self._one("SELECT count(*) FROM listings")
+
+    def weights(self) -> Floats:
+        """An empty or zero weight becomes half the least, so that the customer can be found."""
+        weights = np.array(self._db.sql("SELECT weight FROM listings").fetchnumpy()["weight"])
+        positive = weights[weights > 0]
+        return np.where(weights > 0, weights, positive.min() / 2 if positive.size else 1.0)
+
+    def encode(self, name: str) -> Column:
+        """Values are numbered in the order in which they first occur."""
+        self._db.execute(
+            f"""CREATE OR REPLACE TABLE distinct_values AS
+            SELECT {name} AS value FROM listings GROUP BY 1 ORDER BY min(rowid)"""
+        )
+        pairs = self._db.sql(
+            f"""SELECT l.rowid::INTEGER AS row, d.rowid::INTEGER AS place
+            FROM listings l JOIN distinct_values d ON {name} = value"""
+        ).fetchnumpy()
+        places = np.empty(self._size, np.int32)
+        places[np.asarray(pairs["row"])] = pairs["place"]
+        return Column(self._pack("SELECT value, rowid AS place FROM distinct_values"), places)
+
+    def pack_ids(self, order: np.ndarray | None) -> bytes:
+        value = "id" if "id" in self._titles else "(rowid + 1)::VARCHAR"
+        ids = f"SELECT {value} AS value, rowid AS place FROM listings"
+        if order is not None:
+            self._db.register("ranks", {"row": order, "rank": np.arange(len(order))})
+            ids = f"SELECT value, rank AS place FROM ({ids}) JOIN ranks ON place = row"
+        return self._pack(ids)
+
+    def _pack(self, query: str) -> bytes:
+        """A tidy cell holds no line break, so one can stand for the end mark."""
+        batches = self._db.sql(
+            f"""SELECT encode(string_agg(value || chr(10), '' ORDER BY place)) FROM ({query})
+            GROUP BY place // 100000 ORDER BY place // 100000"""
+        ).fetchall()
+        return b"".join(batch for (batch,) in batches).replace(b"\n", pack([""]))
+
+    def _one(self, query: str, *parameters: str) -> Any:
+        return self._db.execute(query, parameters).fetchall()[0][0]
+
+    def _first_row(self, condition: str) -> int | None:
+        row: int | None = self._one(f"SELECT min(rowid) + 1 FROM listings WHERE {condition}")
+        return row
+
+    def _refuse(self, name: str, condition: str, cause: str) -> None:
+        if row := self._first_row(condition):
+            raise self._fault(name, row, cause)
+
+    def _fault(self, name: str, row: int, cause: str) -> DomainError:
+        return DomainError(f"`{self._titles[name]}` in row {row} {cause}")
