@@ -32,7 +32,7 @@ def load_cells(
     Any error within the block is given the source's name.
     """
     with TemporaryDirectory(dir=scratch) as folder:
-        settings = {"autoinstall_known_extensions": False, "temp_directory": folder}
+        settings = {"autoinstall_known_extensions": "false", "temp_directory": folder}
         try:
             with duckdb.connect(config={**settings}) as db:
                 db.execute(f"SET enable_progress_bar = false; {_TIDY}")

@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler  # type: ignore[attr-defined]
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Ours is always blue.
 COLOURS = BLUE, ORANGE, GREEN, PINK, SKY, RED = (

@@ -60,7 +60,8 @@ def _open(address: str, spec: DirectorySpec, folder: Path) -> psycopg.Connection
         if spec.password_file:
             secret = (folder / spec.password_file).read_text(encoding="utf-8")
             settings["password"] = secret.rstrip("\r\n")
-        return psycopg.connect(**settings | {"client_encoding": "UTF8"})
+        settings["client_encoding"] = "UTF8"
+        return psycopg.connect(**settings)
     except OSError as error:
         raise DomainError(f"PostgreSQL: `password_file`: {error.strerror}") from None
     except (psycopg.Error, UnicodeError) as error:

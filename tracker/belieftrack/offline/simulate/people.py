@@ -88,7 +88,7 @@ def _draw_ranks(
     rng: np.random.Generator, size: int, ranks: int, power: float, offset: float
 ) -> NDArray[np.intp]:
     cumulative = np.cumsum((np.arange(1.0, ranks + 1) + offset) ** -power)
-    return np.searchsorted(cumulative, rng.random(size) * cumulative[-1])
+    return np.asarray(np.searchsorted(cumulative, rng.random(size) * cumulative[-1]))
 
 
 @cache
