@@ -1,0 +1,136 @@
+"""One tracker's scores. Each is None where the labels or the tracker cannot give it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from belieftrack.domain import DomainSpec
+from belieftrack.messages import Accept, ConceptBelief
+from belieftrack.offline.evaluate.calibration import (
+    Bin,
+    Operating,
+    calibration_error,
+    reliability,
+    trade_off,
+)
+from belieftrack.offline.evaluate.calls import Outcome
+
+
+class Scores(Struct, frozen=True):
+    top_partition: float | None = None
+    top_listing: float | None = None
+    recall_at_5: float | None = None
+    listing_ece: float | None = None
+    identified_at_risk: float | None = None
+    advice_identified: float | None = None
+    advice_wrong_accepts: float | None = None
+    concepts: float | None = None
+    joint_goal: float | None = None
+    concept_ece: float | None = None
+    p50_us: float | None = None
+    p99_us: float | None = None
+    listing_reliability: list[Bin] = []
+    concept_reliability: list[Bin] = []
+    trade_off: list[Operating] = []
+
+
+# Each score that is one number: its title and its format.
+MEASURES = {
+    "top_listing": ("top listing", ".1%"),
+    "recall_at_5": ("recall at five", ".1%"),
+    "top_partition": ("top partition", ".1%"),
+    "listing_ece": ("listing calibration error", ".3f"),
+    "identified_at_risk": ("identified, best threshold", ".1%"),
+    "advice_identified": ("identified by advice", ".1%"),
+    "advice_wrong_accepts": ("wrong accepts by advice", ".1%"),
+    "concepts": ("concepts", ".1%"),
+    "joint_goal": ("joint goal", ".1%"),
+    "concept_ece": ("concept calibration error", ".3f"),
+    "p50_us": ("µs a turn, median", ",.0f"),
+    "p99_us": ("µs a turn, p99", ",.0f"),
+}
+
+
+def score_listings(outcomes: Sequence[Outcome], risk: float) -> Scores:
+    """The scores that need nothing but each call's last listings."""
+    known = [each for each in outcomes if each.call.listing is not UNSET]
+    listed = [each for each in known if each.call.listing is not None]
+    p, right = [each.p for each in known], [each.right for each in known]
+    bins, points = reliability(p, right), trade_off(p, right, len(listed))
+    safe = (point.identified for point in points if point.wrong_accepts <= risk)
+    return Scores(
+        top_listing=_share(each.right for each in listed),
+        recall_at_5=_share(
+            any(listing.id == each.call.listing for listing in each.listings[:5]) for each in listed
+        ),
+        listing_ece=calibration_error(bins),
+        identified_at_risk=max(safe, default=0.0) if listed else None,
+        listing_reliability=bins,
+        trade_off=points,
+    )
+
+
+def score(outcomes: Sequence[Outcome], spec: DomainSpec) -> Scores:
+    accepts = [(o.call.listing, _accepted(o)) for o in outcomes if o.call.listing is not UNSET]
+    turns = [turn for each in outcomes for turn in _concept_answers(each, spec)]
+    answers = [answer for turn in turns for answer in turn]
+    given = [(p, value == truth) for truth, value, p in answers if value is not None]
+    bins = reliability([p for p, _ in given], [right for _, right in given])
+    seconds = [turn for each in outcomes for turn in each.seconds]
+    p50, p99 = (np.percentile(seconds, [50, 99]) * 1e6).tolist() if seconds else (None, None)
+    return replace(
+        score_listings(outcomes, spec.advice.risk),
+        top_partition=top_partition(outcomes),
+        advice_identified=_share(got == truth for truth, got in accepts if truth is not None),
+        advice_wrong_accepts=_share(got not in (None, truth) for truth, got in accepts),
+        concepts=_share(value == truth for truth, value, _ in answers if truth is not None),
+        joint_goal=_share(all(value == truth for truth, value, _ in turn) for turn in turns),
+        concept_ece=calibration_error(bins),
+        concept_reliability=bins,
+        p50_us=p50,
+        p99_us=p99,
+    )
+
+
+def top_partition(outcomes: Sequence[Outcome]) -> float | None:
+    """The paper's score: the first partition fixes every slot of the goal, rightly."""
+    return _share(
+        any(first.equals == each.call.goal for b in each.beliefs[-1:] for first in b.partitions[:1])
+        for each in outcomes
+        if each.call.goal and each.call.listing is not None
+    )
+
+
+def _accepted(outcome: Outcome) -> str | None:
+    """The listing that a system would have acted on, had it stopped at the first `accept`."""
+    advice = (belief.advice for belief in outcome.beliefs)
+    return next((act.listing for act in advice if isinstance(act, Accept)), None)
+
+
+def _concept_answers(
+    outcome: Outcome, spec: DomainSpec
+) -> Iterator[list[tuple[str | None, str | None, float]]]:
+    """For each labelled turn and slot: the truth, the answer and its probability."""
+    call = outcome.call
+    for belief in outcome.beliefs:
+        truth: dict[str, str | None] = {}
+        if belief.turn in call.turn_values:
+            truth = {slot: call.turn_values[belief.turn].get(slot) for slot in spec.slots}
+        elif belief is outcome.beliefs[-1]:
+            truth = {slot: value for slot, value in call.values.items() if slot in spec.slots}
+        if truth:
+            yield [(truth[slot] or None, *_answer(belief.concepts.get(slot))) for slot in truth]
+
+
+def _answer(concept: ConceptBelief | None) -> tuple[str | None, float]:
+    """None stands for unstated. `other` is never the answer."""
+    if concept and concept.values and concept.values[0].p > concept.unstated:
+        return concept.values[0].value, concept.values[0].p
+    return None, 0.0
+
+
+def _share(hits: Iterable[bool]) -> float | None:
+    counted = list(hits)
+    return sum(counted) / len(counted) if counted else None
