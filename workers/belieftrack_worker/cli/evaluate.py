@@ -5,7 +5,7 @@ from typing import TypeVar
 import click
 from rich import box, progress
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from belieftrack import Tracker, encode
 from belieftrack.offline.evaluate import BASELINES, Evaluation, evaluate
@@ -67,7 +67,7 @@ def _print(result: Evaluation) -> None:
             ]
             for o in worst
         ]
-        console.print(_table([["surest mistakes", "caller", "first listing", "p"], *rows]))
+        console.print("", _table([["surest mistakes", "caller", "first listing", "p"], *rows]))
     for note in result.notes:
         console.print(note)
 
@@ -78,11 +78,10 @@ def _plain(text: object) -> str:
 
 
 def _table(rows: list[list[str]]) -> Table:
-    first, *others = rows[0]
-    columns = (Column(title, justify="right", overflow="fold") for title in others)
-    table = Table(
-        Column(first, overflow="fold"), *columns, box=box.SIMPLE_HEAD, collapse_padding=True
-    )
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(rows[0][0], overflow="fold")
+    for title in rows[0][1:]:
+        table.add_column(title.replace(" ", "\n"), justify="right", overflow="fold")
     for row in rows[1:]:
         table.add_row(*row)
     return table

@@ -90,7 +90,7 @@ def evaluate(
                 variant = with_partitions(tracker, recombination=name)
                 scores[title] = score([*_until_refused(variant, shown, outcomes)], spec)
         except NotCoveredError as error:
-            notes.append(f"The baseline with {title} is left out: {error}.")
+            notes.append(f"Left out: {title}, since {error}.")
     return Evaluation(scores, outcomes, notes)
 
 
