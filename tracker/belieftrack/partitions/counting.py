@@ -8,7 +8,7 @@ which case the root gets what is left.
 import numpy as np
 from numpy.typing import NDArray
 
-from belieftrack.compiled import compiled, inlined
+from belieftrack.compiled import compiled, inlined, prefetch
 from belieftrack.domain.index import Floats, Index
 from belieftrack.domain.words import UNKNOWN, Codes, Offsets
 from belieftrack.partitions.tree import (
@@ -18,23 +18,32 @@ from belieftrack.partitions.tree import (
     PARENT,
     PRIOR,
     ROOT,
+    UNLISTED,
     UNTIL,
     Nodes,
     owner,
 )
 
-# For each code, 0 between calls. Line 0 tells the tree's values apart; line 1 holds entry + 1.
-Marks = NDArray[np.int32]
-_MEMO_BITS = 10
+# A number for each code, 0 between calls. The sum of a row's marks says all that matters of it: the
+# low bits tell which entry it fits, and the high bits which of the tree's values it has.
+Marks = NDArray[np.uint64]
+_ENTRY_MASK = np.uint64(2**18 - 1)
+_MEMO_SIZE, _MEMO_SHIFT = 2**11, np.uint64(64 - 11)
+_BLOCK = 256
+
+# Columns of a walk: the entry or the node that it is for, the slot that it goes by, its stretch of
+# that slot's rows, and from WANTED on the codes that a row must have.
+TARGET, BY, START, END, WANTED = 0, 1, 2, 3, 4
 
 
 @inlined
-def rarest(postings: Offsets, goal: Codes) -> int:
-    """Of the slots that have a code, the one with the fewest rows, or -1."""
-    best, fewest = -1, postings[-1] + 1
-    for slot in range(len(goal)):
-        if goal[slot] >= 0 and postings[goal[slot] + 1] - postings[goal[slot]] < fewest:
-            best, fewest = slot, postings[goal[slot] + 1] - postings[goal[slot]]
+def rarest(postings: Offsets, table: Codes, line: int, first: int) -> int:
+    """Of the codes in `table[line, first:]`, the slot of the one with the fewest rows."""
+    best, fewest = 0, postings[-1] + 1
+    for slot in range(table.shape[1] - first):
+        code = table[line, first + slot]
+        if code >= 0 and postings[code + 1] - postings[code] < fewest:
+            best, fewest = slot, postings[code + 1] - postings[code]
     return best
 
 
@@ -46,67 +55,64 @@ def count(
 
     With no slots there is one entry, which every row fits: the result is the priors.
     """
-    postings, entries, width = index.postings, codes.shape[1], nodes.shape[1] - EQUALS
-    # Each walk is the codes that its rows must have, then the entry or the node that it is for.
-    walks = np.full((entries + len(nodes), width + 1), OPEN, np.int32)
-    known = branches = entry_rows = branch_rows = 0
-    for entry in range(entries):
-        possible = len(slots) > 0
-        for place in range(len(slots)):
-            walks[known, slots[place]] = codes[place, entry]
-            possible &= codes[place, entry] != UNKNOWN
-        if possible:
-            code = walks[known, rarest(postings, walks[known, :width])]
-            entry_rows += postings[code + 1] - postings[code]
-            walks[known, width] = entry
-            known += 1
-    asked = slots[0] if len(slots) == 1 else -1
+    postings, rows, entries = index.postings, len(index.places), codes.shape[1]
+    width, asked = nodes.shape[1] - EQUALS, slots[0] if len(slots) == 1 else -1
+    walks, size = np.full((len(nodes) + entries, WANTED + width), OPEN, np.int32), 0
     for node in range(ROOT + 1, len(nodes)):
+        # A partition that has a value for the slot asked needs no counting.
         settled = asked >= 0 and nodes[node, EQUALS + asked] != OPEN
         if nodes[node, PARENT] == ROOT and nodes[node, UNTIL] == ALIVE and not settled:
-            walk = walks[entries + branches]
             for slot in range(width):
-                walk[slot] = nodes[node, EQUALS + slot]
-            code = walk[rarest(postings, walk[:width])]
-            branch_rows += postings[code + 1] - postings[code]
-            walk[width] = node
-            branches += 1
-    by_branch = len(slots) == 0 or (asked >= 0 and branch_rows <= entry_rows)
+                walks[size, WANTED + slot] = nodes[node, EQUALS + slot]
+            walks[size, TARGET], size = node, size + 1
+    branches = size
+    for entry in range(entries if len(slots) > 1 or (branches and asked >= 0) else 0):
+        possible = True
+        for place in range(len(slots)):
+            walks[size, WANTED + slots[place]] = codes[place, entry]
+            possible &= codes[place, entry] != UNKNOWN
+        walks[size, TARGET], size = entry, size + possible
+    saving = 0
+    for walk in range(size):
+        by = rarest(postings, walks, walk, WANTED)
+        start, end = postings[walks[walk, WANTED + by]], postings[walks[walk, WANTED + by] + 1]
+        walks[walk, BY], walks[walk, START], walks[walk, END] = (
+            by,
+            start - by * rows,
+            end - by * rows,
+        )
+        saving += start - end if walk < branches else end - start
+    by_branch = len(slots) == 0 or (asked >= 0 and saving >= 0)
+
+    for node in range(ROOT + 1, len(nodes)):
+        for column in range(EQUALS, EQUALS + width):
+            if nodes[node, column] != OPEN:
+                marks[nodes[node, column]] = _scramble(nodes[node, column]) & ~_ENTRY_MASK
+    for entry in range(entries if by_branch and asked >= 0 else 0):
+        if codes[0, entry] != UNKNOWN:
+            marks[codes[0, entry]] |= np.uint64(entry + 1)
 
     # Line 0 collects the rows that fit no entry.
-    tally = np.zeros((entries + 1, len(nodes)))
-    _mark(marks, nodes, codes, asked, 1)
-    chosen = walks[entries : entries + branches] if by_branch else walks[:known]
+    tally = np.zeros((entries + 1, len(nodes)), np.int64)
+    chosen = walks[:branches] if by_branch else walks[branches:size]
     _walk(index, marks, nodes, chosen, by_branch, asked, tally)
-    if by_branch and asked >= 0:
-        for node in range(ROOT + 1, len(nodes)):
-            if nodes[node, EQUALS + asked] != OPEN:
-                tally[marks[1, nodes[node, EQUALS + asked]], node] = weights[node, PRIOR]
-    _mark(marks, nodes, codes, asked, 0)
-
-    masses = tally[1:]
-    for entry in range(entries if by_branch else 0):
-        left = 0.0
-        if asked < 0:
-            for code in range(index.first_codes[1]):
-                left += index.masses[code]
-        elif codes[0, entry] != UNKNOWN:
-            left = index.masses[codes[0, entry]]
-        for node in range(ROOT + 1, len(nodes)):
-            left -= masses[entry, node]
-        masses[entry, ROOT] = left
-    return masses
-
-
-@compiled
-def _mark(marks: Marks, nodes: Nodes, codes: Codes, asked: int, on: int) -> None:
     for node in range(ROOT + 1, len(nodes)):
-        for column in range(EQUALS, nodes.shape[1]):
-            if nodes[node, column] != OPEN:
-                marks[0, nodes[node, column]] = node * on
-    for entry in range(codes.shape[1] if asked >= 0 else 0):
-        if codes[0, entry] != UNKNOWN:
-            marks[1, codes[0, entry]] = (entry + 1) * on
+        if by_branch and asked >= 0 and nodes[node, EQUALS + asked] != OPEN:
+            tally[marks[nodes[node, EQUALS + asked]] & _ENTRY_MASK, node] = weights[node, PRIOR]
+    _clear(marks, nodes, EQUALS)
+    _clear(marks, codes, 0)
+
+    masses = np.zeros((entries, len(nodes)))
+    for entry in range(entries):
+        left = 0.0
+        for node in range(ROOT, len(nodes)):
+            masses[entry, node] = tally[entry + 1, node]
+            left -= masses[entry, node]
+        if by_branch and asked < 0:
+            masses[entry, ROOT] = left + index.masses[: index.first_codes[1]].sum()
+        elif by_branch and codes[0, entry] != UNKNOWN:
+            masses[entry, ROOT] = left + index.masses[codes[0, entry]]
+    return masses
 
 
 @compiled
@@ -117,62 +123,102 @@ def _walk(
     walks: Codes,
     by_branch: bool,
     asked: int,
-    tally: Floats,
+    tally: NDArray[np.int64],
 ) -> None:
     """Add each row of each walk to the tally of its entry and its partition.
 
-    Rows that agree on the tree's values share a partition, so `owner` is remembered by a key made
-    of their marks.
+    Rows that have the same values of the tree share a partition, so `owner` is remembered.
     """
-    cells, weights, postings = index.cells, index.weights, index.postings
-    width, rows, weighted = cells.shape[0], cells.shape[2], weights.shape[1] > 0
-    in_tree, branch = np.zeros(width, np.bool_), np.zeros(len(nodes), np.int64)
+    width, rows, cells = index.cells.shape[0], index.cells.shape[2], index.cells.reshape(-1)
+    weights = index.weights.reshape(-1)
+    read, branch = np.zeros(width, np.bool_), np.zeros(len(nodes), np.int32)
     for node in range(ROOT + 1, len(nodes)):
         branch[node] = node if nodes[node, PARENT] == ROOT else branch[nodes[node, PARENT]]
         for slot in range(width):
-            in_tree[slot] |= nodes[node, EQUALS + slot] != OPEN
-    memo_keys, memo = np.zeros(1 << _MEMO_BITS, np.uint64), np.full(1 << _MEMO_BITS, ROOT, np.int32)
-    keys, fits, goal = np.empty(512, np.uint64), np.empty(512, np.int32), np.empty(width, np.int32)
+            read[slot] |= nodes[node, EQUALS + slot] != OPEN or (by_branch and slot == asked)
+    memo = np.full(_MEMO_SIZE, ROOT, np.uint64)  # the high bits of a sum, and its partition
+    sums, goal = np.empty(_BLOCK, np.uint64), np.empty(width, np.int32)
 
     for walk in range(len(walks)):
-        by, target = rarest(postings, walks[walk, :width]), walks[walk, width]
-        code = walks[walk, by]
-        end = postings[code + 1] - by * rows
-        for start in range(postings[code] - by * rows, end, len(keys)):
-            block = min(len(keys), end - start)
-            shared = np.uint64(marks[0, code]) * _salt(by)
-            for row in range(block):
-                keys[row], fits[row] = shared, 1 if by_branch else target + 1
+        by, target, code = (
+            walks[walk, BY],
+            walks[walk, TARGET],
+            walks[walk, WANTED + walks[walk, BY]],
+        )
+        shared = marks[code] + np.uint64(asked < 0 if by_branch else target + 1)
+        if by_branch:
+            shared += _scramble(-1 - target) & ~_ENTRY_MASK
+        for start in range(walks[walk, START], walks[walk, END], _BLOCK):
+            size, fitting = min(_BLOCK, walks[walk, END] - start), True
+            block = np.uint64(size)  # an unsigned index spares numba's test for a negative one
+            # Without this, most of the time goes in waiting for memory.
+            ahead = walk if start + size < walks[walk, END] else min(walk + 1, len(walks) - 1)
+            coming = start + size if ahead == walk else walks[ahead, START]
             for slot in range(width):
-                if slot == by:
-                    continue
-                column, wanted, salt = cells[by, slot, start:], walks[walk, slot], _salt(slot)
-                if in_tree[slot]:
-                    for row in range(block):
-                        keys[row] += np.uint64(marks[0, np.uint32(column[row])]) * salt
-                if by_branch and slot == asked:
-                    for row in range(block):
-                        fits[row] = marks[1, np.uint32(column[row])]
-                elif not by_branch and wanted != OPEN:
-                    for row in range(block):
-                        fits[row] *= column[row] == wanted
-
+                base = (walks[ahead, BY] * width + slot) * rows + coming
+                length = min(walks[ahead, END] - coming + 15, _BLOCK)
+                for place in range(0, length if read[slot] and slot != walks[ahead, BY] else 0, 16):
+                    prefetch(cells, base + place)
             for row in range(block):
-                if fits[row] == 0:
-                    continue
-                place = keys[row] >> np.uint64(64 - _MEMO_BITS)
-                if memo_keys[place] != keys[row]:
-                    for slot in range(width):
-                        goal[slot] = code if slot == by else cells[by, slot, start + row]
-                    memo_keys[place], memo[place] = keys[row], owner(nodes, goal)
-                holder = np.uint32(memo[place])
-                if not by_branch or branch[holder] == target:
-                    weight = weights[by, start + row] if weighted else 1.0
-                    tally[np.uint32(fits[row]), holder] += weight
+                sums[row] = shared
+            for slot in range(width):
+                first = np.uint64((by * width + slot) * rows + start)
+                if slot != by and not by_branch and walks[walk, WANTED + slot] != OPEN:
+                    wanted, fitting = walks[walk, WANTED + slot], False
+                    for row in range(block):
+                        sums[row] = sums[row] if cells[first + row] == wanted else np.uint64(0)
+                        fitting |= cells[first + row] == wanted
+            for slot in range(width if fitting else 0):
+                first = np.uint64((by * width + slot) * rows + start)
+                for row in range(block if slot != by and read[slot] else np.uint64(0)):
+                    sums[row] += marks[np.uint32(cells[first + row])]
+
+            row = 0
+            while fitting:
+                row = _tally(sums, row, size, memo, weights, by * rows + start, tally)
+                if row == size:
+                    break
+                for slot in range(width):
+                    goal[slot] = cells[(by * width + slot) * rows + start + row]
+                goal[by] = code
+                holder = owner(nodes, goal)
+                # A row in another branch is counted by that branch's walk.
+                holder = holder if not by_branch or branch[holder] == target else UNLISTED
+                memo[sums[row] >> _MEMO_SHIFT] = (sums[row] & ~_ENTRY_MASK) | np.uint64(holder)
+
+
+@compiled
+def _tally(
+    sums: Marks,
+    start: int,
+    end: int,
+    memo: Marks,
+    weights: NDArray[np.float32],
+    offset: int,
+    tally: NDArray[np.int64],
+) -> int:
+    """Add up rows until one whose partition is not in the memo, and return its place."""
+    for row in range(np.uint64(start), np.uint64(end)):
+        known = memo[sums[row] >> _MEMO_SHIFT]
+        if known ^ sums[row] > _ENTRY_MASK:
+            return int(np.int64(row))
+        weight = int(weights[np.uint64(offset) + row]) if len(weights) else 1
+        tally[sums[row] & _ENTRY_MASK, known & _ENTRY_MASK] += weight
+    return end
 
 
 @inlined
-def _salt(slot: int) -> np.uint64:
-    """A fixed random-looking multiplier for each slot (one round of SplitMix64)."""
-    salt = np.uint64(slot + 1) * np.uint64(0x9E3779B97F4A7C15)
-    return ((salt ^ (salt >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)) | np.uint64(1)
+def _clear(marks: Marks, table: Codes, first: int) -> None:
+    for line in range(len(table)):
+        for column in range(first, table.shape[1]):
+            if table[line, column] >= 0:
+                marks[table[line, column]] = 0
+
+
+@inlined
+def _scramble(code: int) -> np.uint64:
+    """SplitMix64, so that different sets of codes have different sums."""
+    bits = np.uint64(np.int64(code) + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

@@ -26,8 +26,8 @@ from belieftrack.partitions.tree import (
 LISTINGS, PARTITIONS, VALUES = 5, 5, 5
 NEGLIGIBLE = 1e-4
 
-# What a value is to the partition being described. The first three carry a slot in their low bits.
-_EQUAL, _EXCLUDED, _EXCLUDED_WITH, _END = 0, 32, 64, 96
+# The kinds of clause in a partition's description. The last has a bit for each of its slots.
+_EQUALS, _EXCLUDES, _TOGETHER = range(3)
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -47,7 +47,8 @@ def read_head(space: Space, nodes: Nodes, weights: Floats, length: int) -> Head:
 
     slots, codes, shares = _marginals(nodes, weights, found, chances)
     marginals: Marginals = {slot: {} for slot in space.slots}
-    for slot, value, p in zip(slots.tolist(), unpack(space.packed(codes)), shares.tolist()):  # noqa: B905
+    values = unpack(space.packed(codes))
+    for slot, value, p in zip(slots.tolist(), values, shares.tolist(), strict=True):
         if value:
             marginals[space.slots[slot]][value] = p
     return Head(listings, rows, unlisted, describe(space, nodes, leaders, leading), marginals)
@@ -57,27 +58,21 @@ def describe(
     space: Space, nodes: Nodes, chosen: Codes, beliefs: list[float]
 ) -> list[PartitionBelief]:
     """The chosen partitions in terms of the values that they were split on."""
-    roles, codes = _roles(nodes, chosen, space.exclusive)
-    values, slots = iter(unpack(space.packed(codes))), space.slots
+    clauses, codes = _clauses(nodes, chosen, space.exclusive)
+    values, slots, start = unpack(space.packed(codes)), space.slots, 0
     partitions = [PartitionBelief(p, {}, {}) for p in beliefs]
-    remaining = iter(partitions)
-    partition, together = next(remaining, None), {}
-    for role in roles.tolist():
-        assert partition is not None
-        if role == _END:
-            partition = next(remaining, None)
-        elif role >= _EXCLUDED_WITH:
-            together[slots[role - _EXCLUDED_WITH]] = next(values)
-        elif role < _EXCLUDED:
-            if value := next(values):
-                partition.equals[slots[role]] = value
-            else:
-                partition.blank.append(slots[role])
-        elif together:
-            partition.excludes_together.append(together | {slots[role - _EXCLUDED]: next(values)})
-            together = {}
-        elif value := next(values):
-            partition.excludes.setdefault(slots[role - _EXCLUDED], []).append(value)
+    for place, kind, slot, end in clauses.tolist():
+        partition = partitions[place]
+        if kind == _EQUALS and values[start]:
+            partition.equals[slots[slot]] = values[start]
+        elif kind == _EQUALS:
+            partition.blank.append(slots[slot])
+        elif kind == _TOGETHER:
+            named = [name for bit, name in enumerate(slots) if slot >> bit & 1]
+            partition.excludes_together.append(dict(zip(named, values[start:end], strict=True)))
+        elif excluded := list(filter(None, values[start:end])):
+            partition.excludes[slots[slot]] = excluded
+        start = end
     return partitions
 
 
@@ -101,39 +96,54 @@ def _leaders(weights: Floats, most: int) -> tuple[Codes, Floats]:
 
 
 @compiled
-def _roles(nodes: Nodes, chosen: Codes, exclusive: bool) -> tuple[Codes, Codes]:
-    """A role for each value of each partition's description, and the codes of those values."""
+def _clauses(nodes: Nodes, chosen: Codes, exclusive: bool) -> tuple[Codes, Codes]:
+    """Lines of (partition, kind, slot, end of its codes), and the codes."""
     width = nodes.shape[1] - EQUALS
-    roles = np.empty(len(chosen) * (len(nodes) * width + 1), np.int32)
-    codes, size, ends = np.empty(len(roles), np.int32), 0, 0
-    # For each ancestor, the child by which the way leads down; for the partition, the present.
-    way = np.zeros(len(nodes), np.int64)
-    for node in chosen:
+    clauses = np.empty((len(chosen) * (len(nodes) + 2 * width), 4), np.int32)
+    codes, size, count = np.empty(len(chosen) * len(nodes) * width, np.int32), 0, 0
+    way, slot_bits = np.empty(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
+    for place, node in enumerate(chosen):
+        # For each ancestor, the child by which the way leads down; for the partition, the present.
         way[:] = 0
         way[node], below = ALIVE - 1, node
         while below != ROOT:
             way[nodes[below, PARENT]], below = below, nodes[below, PARENT]
+        # A node that had been split off by then is excluded, on the slots that it adds.
+        for other in range(ROOT + 1, len(nodes)):
+            parent, bits, first = nodes[other, PARENT], 0, size
+            before = other < way[parent] < nodes[other, UNTIL]
+            if before and not (exclusive and contradict(nodes, node, other)):
+                for slot in range(width):
+                    code = nodes[other, EQUALS + slot]
+                    if code != nodes[parent, EQUALS + slot] and code != nodes[node, EQUALS + slot]:
+                        bits, codes[size], size = bits | 1 << slot, code, size + 1
+            slot_bits[other] = bits
+            if size > first + 1:
+                count = _append(clauses, count, place, _TOGETHER, bits, size)
+            else:
+                size = first
         for slot in range(width):
             if nodes[node, EQUALS + slot] != OPEN:
-                roles[size + ends], codes[size] = _EQUAL + slot, nodes[node, EQUALS + slot]
-                size += 1
-        for other in range(ROOT + 1, len(nodes)):
-            parent = nodes[other, PARENT]
-            if not other < way[parent] < nodes[other, UNTIL]:
-                continue
-            if exclusive and contradict(nodes, node, other):
-                continue
+                codes[size], size = nodes[node, EQUALS + slot], size + 1
+                count = _append(clauses, count, place, _EQUALS, slot, size)
             first = size
-            for slot in range(width):
-                code = nodes[other, EQUALS + slot]
-                if code != nodes[parent, EQUALS + slot] and code != nodes[node, EQUALS + slot]:
-                    roles[size + ends], codes[size] = _EXCLUDED_WITH + slot, code
-                    size += 1
+            for other in range(ROOT + 1, len(nodes)):
+                if slot_bits[other] == 1 << slot:
+                    codes[size], size = nodes[other, EQUALS + slot], size + 1
             if size > first:
-                roles[size + ends - 1] += _EXCLUDED - _EXCLUDED_WITH
-        roles[size + ends] = _END
-        ends += 1
-    return roles[: size + ends], codes[:size]
+                count = _append(clauses, count, place, _EXCLUDES, slot, size)
+    return clauses[:count], codes[:size]
+
+
+@inlined
+def _append(clauses: Codes, count: int, place: int, kind: int, slot: int, end: int) -> int:
+    clauses[count, 0], clauses[count, 1], clauses[count, 2], clauses[count, 3] = (
+        place,
+        kind,
+        slot,
+        end,
+    )
+    return count + 1
 
 
 @compiled

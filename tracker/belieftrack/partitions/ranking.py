@@ -35,7 +35,7 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
         wanted = nodes[node, EQUALS:]
         by, start, end = 0, 0, rows
         if node != ROOT:
-            by = rarest(postings, wanted)
+            by = rarest(postings, nodes, node, EQUALS)
             start, end = postings[wanted[by]] - by * rows, postings[wanted[by] + 1] - by * rows
         sieve = by
         for slot in range(width):

@@ -84,7 +84,11 @@ def absorb(
             live[count] = node
             count += 1
 
+    # The lowest estimate of any leaf when the tree was last full, and the off-list term then.
+    floor, floor_off_list = 0.0, 1.0
     for entry in range(len(masses)):
+        said, heard, off_list = scores[0, entry], scores[1, entry], scores[2, entry]
+        least = floor * min(off_list / floor_off_list, 1.0)
         for node in range(old):
             if masses[entry, node] <= 0 or working[node, PRIOR] <= 0:
                 continue
@@ -92,7 +96,13 @@ def absorb(
             divides = False
             for place in range(len(slots)):
                 divides |= nodes[node, EQUALS + slots[place]] != codes[place, entry]
-            if divides and node != UNLISTED:
+            # A child weaker than every leaf would go straight back into its parent, as most do.
+            estimate = _estimate(working, node, histories, off_list)
+            for history in range(histories):
+                estimate += (
+                    working[node, BELIEF + history] * use[history] * (heard - off_list * said)
+                )
+            if divides and node != UNLISTED and not 0 < share * estimate < least:
                 _split(nodes, working, node, size, masses[entry, node], share)
                 for place in range(len(slots)):
                     nodes[size, EQUALS + slots[place]] = codes[place, entry]
@@ -101,18 +111,21 @@ def absorb(
                 size, count = size + 1, count + 1
             for history in range(histories):
                 fitting = share * working[holder, BELIEF + history] * use[history]
-                working[holder, unseen + history] -= fitting * scores[0, entry]
-                working[holder, gathered + successor[history]] += fitting * scores[1, entry]
+                working[holder, unseen + history] -= fitting * said
+                working[holder, gathered + successor[history]] += fitting * heard
 
         if count < limit:  # the root is the one partition that `live` leaves out
             continue
         for place in range(count):
-            estimates[live[place]] = _estimate(working, live[place], histories, scores[2, entry])
-        while count >= limit:
+            estimates[live[place]] = _estimate(working, live[place], histories, off_list)
+        while True:
             weakest, lowest = 0, np.inf
             for place in range(count):
                 if children[live[place]] == 0 and estimates[live[place]] < lowest:
                     weakest, lowest = place, estimates[live[place]]
+            if count < limit:
+                floor, floor_off_list = lowest, off_list
+                break
             leaf, count = live[weakest], count - 1
             parent, live[weakest] = nodes[leaf, PARENT], live[count]
             for column in range(working.shape[1]):

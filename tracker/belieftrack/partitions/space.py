@@ -49,7 +49,7 @@ class DirectorySpace:
         self.fingerprint = directory.fingerprint
         self.total_prior = directory.total_weight
         self._directory, self._index = directory, directory.index
-        self._marks = np.zeros((2, len(self._index.masses)), np.int32)
+        self._marks = np.zeros(len(self._index.masses), np.uint64)
         self._sizes = {
             slot: len(directory.code_range(slot)) - int(directory.codes(slot, [""])[0] >= 0)
             for slot in self.slots

@@ -1,6 +1,7 @@
 """Scored user acts to groups of one shape."""
 
 from collections.abc import Container
+from operator import attrgetter, itemgetter
 
 from belieftrack.errors import EventError
 from belieftrack.evidence import Group, Shape
@@ -10,6 +11,7 @@ from belieftrack.understanding.prompts import check_slots
 MAX_DENIALS = 4
 # Scores that sum to more than 1 say nothing of the chance that the list is wrong.
 OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
+_ACTS = attrgetter("acts")
 
 
 def group_interpretations(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
@@ -27,14 +29,14 @@ def _one_slot(
     entries: list[Interpretation], scores: list[float], slots: Container[str]
 ) -> list[Group]:
     """The usual long list, of distinct values for one slot, read without a step for each entry."""
-    given = [
-        act.values
-        for entry in entries
-        if len(entry.acts) == 1 and type(act := entry.acts[0]) is Inform and len(act.values) == 1
-    ]
-    if not entries or len(given) < len(entries) or (slot := next(iter(given[0]))) not in slots:
+    try:
+        given = [act.values for [act] in map(_ACTS, entries) if type(act) is Inform]
+        [slot] = given[0]
+        column = list(map(itemgetter(slot), given))
+    except (LookupError, ValueError):
         return []
-    column = [values.get(slot, "") for values in given]
+    if slot not in slots or not len(entries) == len(given) == sum(map(len, given)):
+        return []
     distinct = set(column)
     if len(distinct) < len(column) or "" in distinct or 0.0 in scores:
         return []
