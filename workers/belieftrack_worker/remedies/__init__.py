@@ -1,0 +1,13 @@
+"""Faust, mended so that it loses nothing and pays its costs once a batch.
+
+Everything that reaches into Faust, mode or aiokafka is in this package. docs/guarantees.md lists
+each fault of stock Faust beside its remedy.
+"""
+
+from belieftrack_worker.remedies.app import App, Stream
+from belieftrack_worker.remedies.racing import first_of
+from belieftrack_worker.remedies.table import TablePartition
+from belieftrack_worker.remedies.term import DeposedError, Term
+from belieftrack_worker.remedies.transport import Outgoing
+
+__all__ = ["App", "DeposedError", "Outgoing", "Stream", "TablePartition", "Term", "first_of"]

@@ -1,0 +1,199 @@
+"""A worker's time as the owner of its partitions: from one assignment to the next rebalance."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
+
+from aiokafka import TopicPartition
+from aiokafka.errors import CommitFailedError, KafkaTimeoutError
+
+from belieftrack_worker import metrics
+from belieftrack_worker.remedies.inbox import Lane, take
+from belieftrack_worker.remedies.table import CLAIM, Table, TablePartition
+from belieftrack_worker.remedies.transport import Consumer, Outgoing, Producer, Records
+
+log = logging.getLogger(__name__)
+
+BATCH_EVENTS = 200  # from each partition
+_TICK_SECONDS = 0.05
+_COMMIT_SECONDS = 0.2
+
+
+class DeposedError(Exception):
+    """The term ended in the middle of a batch, which the next owner will do again."""
+
+
+class Term:
+    def __init__(
+        self, consumer: Consumer, producer: Producer, table: Table, inputs: Sequence[str]
+    ) -> None:
+        self.producer, self.table, self.inputs = producer, table, inputs
+        self.numbers = sorted({place.partition for place in consumer.assignment()})
+        self.partition_counts = {
+            topic: consumer.topic_partitions(topic) or 0
+            for topic in (*inputs, table.changelog_topic_name)
+        }
+        self.served: dict[int, TablePartition] = {}
+        self.handled: dict[TopicPartition, int] = {}  # all output before these is acknowledged
+        self.ending = asyncio.Event()
+        self.busy = False  # whether the next batch is wanted at once, even if it is empty
+        self._consumer, self._generation = consumer, consumer.app.consumer_generation_id
+        self._restoring: dict[int, TablePartition] = {}
+        self._lanes: dict[int, tuple[Lane, Lane]] = {}
+        self._committed: dict[TopicPartition, int] = {}
+        self._began = time.monotonic()
+
+    async def open(self) -> None:
+        """Claim each partition, and start to read its changelog up to the claim."""
+        client, changelog = self._consumer.client, self.table.changelog_topic_name
+        claims = await self.producer.deliver(
+            {TopicPartition(changelog, number): [CLAIM] for number in self.numbers}
+        )
+        # A deposed worker can write a claim too, but only the owner gets past this.
+        await self._confirm()
+        places = [TopicPartition(topic, number) for topic in self.inputs for number in self.numbers]
+        starts = await asyncio.gather(*map(client.position, places))
+        self.handled = dict(zip(places, starts, strict=True))
+        for place, epoch in claims.items():
+            partition = TablePartition(self.table, place.partition, epoch)
+            self._restoring[place.partition] = partition
+            if partition.offset + 1 == epoch:
+                partition.save(epoch)
+            else:
+                client.seek(place, partition.offset + 1)
+                client.resume(place)
+
+    async def batches(self) -> AsyncIterator[dict[int, Records]]:
+        """Events by partition. A batch counts as handled when the next one is asked for."""
+        more, recovered = True, False
+        while not self.ending.is_set():
+            fetched = await self._consumer.poll(0 if more or self.busy else _TICK_SECONDS)
+            for place, records in fetched.items():
+                self._receive(place, records)
+            if not recovered:
+                recovered = await self._serve_restored()
+            batch = {
+                number: records
+                for number, (first, second) in self._lanes.items()
+                if (first.queue or second.queue) and (records := take(first, second, BATCH_EVENTS))
+            }
+            more = any(len(records) == BATCH_EVENTS for records in batch.values())
+            lanes = [lane for pair in self._lanes.values() for lane in pair]
+            taken = {lane.place: lane.offset for lane in lanes}
+            yield batch
+            self.handled.update(taken)
+            if batch or fetched or not self.numbers:
+                metrics.PROGRESS.set(time.time())
+            elif lanes and all(lane.lag == 0 for lane in lanes):
+                metrics.PROGRESS.set(min(lane.answered for lane in lanes))
+
+    async def write(self) -> None:
+        """Put what is staged in the changelog, and then on the disk, unless we were deposed."""
+        changes = {p.changelog: records for p in self.served.values() if (records := p.changes())}
+        if not changes:
+            return
+        began = time.perf_counter()
+        last = await self.producer.deliver(changes)
+        # A new owner reads up to its claim. So if nobody wrote since our last record, it will
+        # find these too; if somebody did, one of us is deposed.
+        if any(
+            last[place] != self.served[place.partition].offset + len(records)
+            for place, records in changes.items()
+        ):
+            await self._confirm()
+        written = time.perf_counter()
+        for place, offset in last.items():
+            partition = self.served[place.partition]
+            partition.save(max(offset, partition.offset))
+        metrics.STAGE.observe(written - began, "changelog")
+        metrics.STAGE.observe(time.perf_counter() - written, "store")
+
+    async def publish(self, records: Mapping[TopicPartition, list[Outgoing]]) -> None:
+        if records:
+            began = time.perf_counter()
+            await self.producer.deliver(records)
+            metrics.STAGE.observe(time.perf_counter() - began, "publish")
+
+    async def keep_committing(self) -> None:
+        while True:
+            await self.commit()
+            self._report()
+            await asyncio.sleep(_COMMIT_SECONDS)
+
+    async def commit(self) -> None:
+        offsets = dict(self.handled.items() - self._committed.items())
+        if offsets:
+            # The group has moved on, and the next owner starts from the last commit.
+            with suppress(CommitFailedError):
+                await self._consumer.client.commit(offsets)
+                self._committed |= offsets
+
+    async def catch_up(self) -> None:
+        """Return once every event that is in Kafka now has been applied, in every worker.
+
+        The first round waits for misplaced events to be rerouted, and the second for their copies.
+        """
+        places = [
+            TopicPartition(topic, number)
+            for topic in self.inputs
+            for number in range(self.partition_counts[topic])
+        ]
+        ends = await self._ends(places)
+        while _behind(await self._consumer.committed(places), ends):
+            await asyncio.sleep(_TICK_SECONDS)
+        ends = await self._ends(list(self.handled))
+        while _behind(self.handled, ends):
+            await asyncio.sleep(_TICK_SECONDS / 5)
+
+    async def _ends(self, places: list[TopicPartition]) -> dict[TopicPartition, int]:
+        while True:
+            with suppress(KafkaTimeoutError):
+                return dict(await self._consumer.client.end_offsets(places))
+
+    async def _confirm(self) -> None:
+        if not await self._consumer.is_member(self._generation):
+            metrics.FENCED.add()
+            log.warning("The group went on without this worker, which drops its batch and rejoins")
+            raise DeposedError
+
+    def _receive(self, place: TopicPartition, records: Records) -> None:
+        if place.topic in self.inputs:
+            lane = self._lanes[place.partition][self.inputs.index(place.topic)]
+            lane.add(records)
+            lane.regulate()
+        elif partition := self._restoring.get(place.partition):
+            partition.restore(records)
+            metrics.RESTORED.add(len(records))
+
+    async def _serve_restored(self) -> bool:
+        """Start on each partition that has been restored. True once all have."""
+        client = self._consumer.client
+        for number, partition in list(self._restoring.items()):
+            # Read past the claim: compaction may have moved a record there, if its writer woke.
+            if partition.offset >= max(partition.epoch + 1, client.highwater(partition.changelog) or 0) - 1:
+                client.pause(partition.changelog)
+                if partition.offset > partition.epoch:
+                    await self._confirm()
+                self.served[number] = self._restoring.pop(number)
+                places = (TopicPartition(topic, number) for topic in self.inputs)
+                first, second = (Lane(self._consumer, at, self.handled[at]) for at in places)
+                self._lanes[number] = first, second
+                first.regulate()
+                second.regulate()
+        metrics.RECOVERY_REMAINING.set(sum(max(p.epoch - p.offset, 0) for p in self._restoring.values()))
+        if not self._restoring:
+            took = time.monotonic() - self._began
+            metrics.RECOVERY.observe(took)
+            metrics.READY.set(1)
+            log.info("Serving partitions %s, restored in %.1f s", self.numbers, took)
+        return not self._restoring
+
+    def _report(self) -> None:
+        for side, name in enumerate(metrics.LAG.cells):
+            metrics.LAG.set(sum(lanes[side].lag or 0 for lanes in self._lanes.values()), name)
+
+
+def _behind(offsets: Mapping[TopicPartition, int], ends: Mapping[TopicPartition, int]) -> bool:
+    return any(offsets[place] < end for place, end in ends.items())

@@ -1,0 +1,178 @@
+"""The agent's work during one term. docs/guarantees.md explains the order of its steps."""
+
+import asyncio
+import logging
+import time
+import traceback
+from itertools import islice
+from time import perf_counter
+
+from belieftrack import EventError, decode_event, encode
+from belieftrack.errors import LateEventError, StateError
+from belieftrack_worker import metrics
+from belieftrack_worker.cluster.connection import ClusterError
+from belieftrack_worker.cluster.framing import RegistryUnavailableError
+from belieftrack_worker.remedies import DeposedError, Term, first_of
+from belieftrack_worker.routing import home_input, home_partition
+from belieftrack_worker.streaming.layout import Layout
+from belieftrack_worker.streaming.outbox import Outbox, Received
+from belieftrack_worker.streaming.reloads import Reloader
+from belieftrack_worker.streaming.settings import Settings
+from belieftrack_worker.streaming.shard import Shard
+
+log = logging.getLogger(__name__)
+
+_SWEEPS_PER_TTL = 4
+_TICK_SECONDS = 0.1
+_BREATH_SECONDS = 0.05  # heartbeats share the event loop with a long batch
+_DECODE = metrics.STAGE.cells["decode"]
+
+
+class Agent:
+    def __init__(self, term: Term, settings: Settings, layout: Layout, reloader: Reloader) -> None:
+        self._term, self._settings, self._layout, self._reloader = term, settings, layout, reloader
+        self._shards: dict[int, Shard] = {}
+        self._inputs = layout.topics.inputs
+        self._partitions = layout.counts[layout.topics.changelog]
+        self._breathe_at = 0.0
+
+    async def work(self) -> None:
+        for topic, count in self._term.partition_counts.items():
+            if count > self._partitions:
+                raise ClusterError(f"{topic} grew from {self._partitions} to {count} partitions")
+        await first_of(self._serve(), self._keep_time(), self._keep_counting())
+
+    async def _serve(self) -> None:
+        term, shards = self._term, self._shards
+        async for batch in term.batches():
+            if len(shards) < len(term.served):
+                shards |= {n: Shard(table) for n, table in term.served.items() if n not in shards}
+            outbox = Outbox(self._layout)
+            self._breathe_at = perf_counter() + _BREATH_SECONDS
+            for number, records in batch.items():
+                await self._apply_all(number, records, outbox)
+            self._sweep(batch)
+            await self._deliver(batch, outbox)
+
+    async def _apply_all(self, number: int, records: list[Received], outbox: Outbox) -> None:
+        offsets, shard = self._term.handled, self._shards[number]
+        handled = offsets[self._inputs[0], number], offsets[self._inputs[1], number]
+        for received in records:
+            while not self._apply(shard, received, handled, outbox):
+                await asyncio.sleep(1)
+                if self._term.ending.is_set():
+                    raise DeposedError
+            if perf_counter() > self._breathe_at:
+                await asyncio.sleep(0)
+                self._breathe_at = perf_counter() + _BREATH_SECONDS
+
+    def _apply(
+        self, shard: Shard, received: Received, handled: tuple[int, int], outbox: Outbox
+    ) -> bool:
+        """Apply, reroute or dead-letter one record. False means that it must be tried again."""
+        began = perf_counter()
+        try:
+            event = decode_event(self._settings.registry.unframe(received.value or b""))
+        except RegistryUnavailableError as error:
+            log.warning("%s", error)
+            return False
+        except Exception as error:
+            _refuse(received, error, outbox)
+            return True
+        _DECODE.observe(perf_counter() - began)
+
+        key, side, number = event.dialog_id.encode(), home_input(event), received.partition
+        stored = shard.table.get(key)
+        home = number if stored else home_partition(key, self._partitions)
+        if home != number or received.topic != self._inputs[side]:
+            outbox.reroute(received, key, side, home)
+            metrics.REROUTED.add()
+            return True
+        try:
+            shard.apply(key, stored, event, received, side, handled, self._reloader.version)
+        except Exception as error:
+            _refuse(received, error, outbox)
+        return True
+
+    def _sweep(self, batch: dict[int, list[Received]]) -> None:
+        """Go on with any scan of the table, faster than events can add to it."""
+        self._term.busy = False
+        for number, shard in self._shards.items():
+            if shard.sweep:
+                steps = 32 + (_SWEEPS_PER_TTL + 2) * len(batch.get(number, ()))
+                if len(list(islice(shard.sweep, steps))) < steps:
+                    shard.sweep = None
+                self._term.busy = True
+
+    async def _deliver(self, batch: dict[int, list[Received]], outbox: Outbox) -> None:
+        overflow, event_times = Outbox(self._layout), []
+        for number in batch:
+            shard = self._shards[number]
+            if shard.overflow:
+                overflow.add_beliefs(number, shard.overflow)
+            outbox.add_beliefs(number, shard.beliefs.items())
+            event_times += [b.event_time_ms for unsent in shard.beliefs.values() for b in unsent]
+            shard.beliefs, shard.overflow = {}, []
+        await self._term.publish(overflow.records)
+        await self._term.write()
+        await self._term.publish(outbox.records)
+        if batch:
+            now, events = time.time(), sum(map(len, batch.values()))
+            for at in event_times:
+                metrics.EVENT_TO_BELIEF.observe(max(now - at / 1000, 0))
+            metrics.EVENTS.add(events)
+            metrics.BATCH.observe(events)
+
+    async def _keep_time(self) -> None:
+        """Time out missing events and expire idle dialogs, but never because of a backlog."""
+        settings, next_sweep = self._settings, 0.0
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            now, shards = time.monotonic(), self._shards.values()
+            since, cutoff = now - settings.turn_wait, time.time() - settings.dialog_ttl
+            sweep = bool(shards) and now > next_sweep and not any(shard.sweep for shard in shards)
+            if not sweep and not any(shard.overdue(since) for shard in shards):
+                continue
+            await self._term.catch_up()
+            await self._time_out(since)
+            if sweep:
+                next_sweep = now + settings.dialog_ttl / _SWEEPS_PER_TTL
+                for shard in shards:
+                    shard.sweep = shard.sweep or shard.expire(cutoff)
+                self._term.table.data.remove_unused(settings.dialog_ttl)
+
+    async def _time_out(self, since: float) -> None:
+        outbox = Outbox(self._layout)
+        for number, shard in self._shards.items():
+            for timeout in shard.take_timeouts(since):
+                event = (timeout.dialog_id.encode(), encode(timeout), [])
+                outbox.add_event(home_input(timeout), number, event)
+                metrics.TIMEOUTS.add(1, timeout.missing)
+        await self._term.publish(outbox.records)
+
+    async def _keep_counting(self) -> None:
+        while True:
+            shards = self._shards.values()
+            metrics.LIVE_DIALOGS.set(max(sum(shard.live for shard in shards), 0))
+            metrics.STORED_DIALOGS.set(sum(shard.stored for shard in shards))
+            metrics.WAITING_DIALOGS.set(sum(len(shard.waits) for shard in shards))
+            metrics.STORE_SIZE.set(sum(shard.table.size for shard in shards))
+            await asyncio.sleep(0.5)
+
+
+def _refuse(received: Received, error: Exception, outbox: Outbox) -> None:
+    """Dead-letter an event, unless the fault lies with the worker's state or its machine."""
+    if isinstance(error, StateError | MemoryError | OSError):
+        raise error
+    if isinstance(error, LateEventError):
+        reason, cause = "late", str(error)
+        metrics.LATE.add()
+    elif isinstance(error, EventError):
+        reason, cause = "invalid", str(error)
+    else:
+        # Its message could quote the caller, so only its kind and place are told.
+        reason, cause = "internal", f"Internal error: {type(error).__name__}"
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("%s, at offset %d of %s-%d\n%s", cause, received.offset, received.topic, received.partition, frames)
+    outbox.add_dead_letter(received, cause)
+    metrics.DEAD_LETTERS.add(1, reason)

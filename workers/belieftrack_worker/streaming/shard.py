@@ -1,0 +1,149 @@
+"""The dialogs of one Kafka partition."""
+
+import time
+from collections.abc import Iterator
+from time import perf_counter
+
+from belieftrack import DialogState, Event, EventError, decode_state, encode, encode_state
+from belieftrack.dialog import timeouts_due
+from belieftrack.limits import MAX_STATE_BYTES
+from belieftrack.messages import AsrResult, Label, TurnTimeout
+from belieftrack_worker import metrics
+from belieftrack_worker.remedies import TablePartition
+from belieftrack_worker.streaming.drift import observe_belief, observe_result
+from belieftrack_worker.streaming.outbox import Received
+from belieftrack_worker.streaming.records import Record, Unsent, decode_record, encode_record
+from belieftrack_worker.streaming.reloads import Version
+
+# No dialog has this id. Its `touched` is the time before which all dialogs have expired.
+_EXPIRY_KEY = b""
+_NEW_DIALOG = DialogState()
+_LOAD, _STEP, _ENCODE = (metrics.STAGE.cells[name] for name in ("load", "step", "encode"))
+
+
+class Shard:
+    def __init__(self, table: TablePartition) -> None:
+        self.table = table
+        self.live = self.stored = 0
+        # For each dialog that is held up: since when it has awaited the turns before a number.
+        self.waits: dict[bytes, dict[int, float]] = {}
+        self.beliefs: dict[bytes, list[Unsent]] = {}  # to publish once the table is written
+        self.overflow: list[tuple[bytes, list[Unsent]]] = []  # too large to be stored first
+        marker = table.get(_EXPIRY_KEY)
+        self._expired_before = decode_record(marker).touched if marker else 0.0
+        self.sweep: Iterator[None] | None = self._take_stock(table.snapshot())
+
+    def apply(
+        self,
+        key: bytes,
+        stored: bytes | None,
+        event: Event,
+        received: Received,
+        side: int,
+        handled: tuple[int, int],
+        version: Version,
+    ) -> None:
+        """Step the dialog. The output of all events before the offsets `handled` has been sent."""
+        began = perf_counter()
+        record = None if stored is None else decode_record(stored)
+        before, unsent = _NEW_DIALOG, []
+        if record and record.touched >= self._expired_before:
+            before = decode_state(record.state)
+            if record.offset >= handled[record.input]:
+                unsent = record.unsent
+        loaded = perf_counter()
+        state, beliefs = version.tracker.step(before, event)
+        stepped = perf_counter()
+        _LOAD.observe(loaded - began)
+        _STEP.observe(stepped - loaded)
+
+        inherited = 0 if key in self.beliefs else len(unsent)
+        if state is before:
+            if not isinstance(event, Label | TurnTimeout) and getattr(event, "final", True):
+                metrics.REPEATED.add()
+            if not inherited:
+                return
+        took, at = int((stepped - loaded) * 1e6), received.timestamp
+        unsent += [Unsent(encode(b), version.directory, version.model, at, took) for b in beliefs]
+        waiting = bool(state.results) or (state.turns or 0) > state.applied
+        fields = (time.time(), not state.closed, waiting, side, received.offset, encode_state(state))
+        value = encode_record(Record(*fields, unsent))
+        if len(value) > MAX_STATE_BYTES:
+            value = encode_record(Record(*fields))
+            if len(value) > MAX_STATE_BYTES:
+                raise EventError(f"The dialog's state would pass {MAX_STATE_BYTES} bytes")
+            self.overflow.append((key, unsent))
+            unsent = []
+        self.table.put(key, value)
+        self.beliefs[key] = unsent
+
+        self.stored += record is None
+        self.live += fields[1] - (record is not None and record.live)
+        if waiting:
+            self._wait_for(key, state)
+        elif record and record.waiting:
+            self.waits.pop(key, None)
+        if inherited:
+            metrics.REPUBLISHED.add(inherited)
+        if isinstance(event, AsrResult) and state is not before:
+            observe_result(event)
+        for belief in beliefs:
+            observe_belief(belief)
+        metrics.STATE_SIZE.observe(len(value))
+        _ENCODE.observe(perf_counter() - stepped)
+
+    def overdue(self, since: float) -> bool:
+        return any(min(waits.values()) <= since for waits in self.waits.values())
+
+    def take_timeouts(self, since: float) -> Iterator[TurnTimeout]:
+        """A timeout for each event that has been awaited since that moment, or longer."""
+        for key, waits in list(self.waits.items()):
+            horizons = [horizon for horizon, began in waits.items() if began <= since]
+            if not horizons:
+                continue
+            if stored := self.table.get(key):
+                due = timeouts_due(decode_state(decode_record(stored).state), key.decode())
+                last = max(horizons)
+                yield from (timeout for timeout in due if timeout.turn < last)
+            for horizon in horizons:
+                del waits[horizon]
+            if not waits:
+                del self.waits[key]
+
+    def expire(self, cutoff: float) -> Iterator[None]:
+        """Delete the dialogs last changed before `cutoff`, looking at one in each iteration.
+
+        One that is held up stays until its timeouts have released its beliefs.
+        """
+        deleted, before = 0, cutoff
+        for key, value in self.table.snapshot():
+            if key and decode_record(value).touched < cutoff and (stored := self.table.get(key)):
+                record = decode_record(stored)
+                if record.waiting and record.touched >= self._expired_before:
+                    before = min(before, record.touched)
+                elif record.touched < cutoff:
+                    self.table.put(key, None)
+                    deleted += 1
+                    self.stored -= 1
+                    self.live -= record.live
+                    metrics.EXPIRED.add()
+            yield
+        if deleted and before > self._expired_before:
+            # A stale disk or a deposed owner can bring a dialog back. This tells it for dead.
+            self._expired_before = before
+            self.table.get(_EXPIRY_KEY)
+            self.table.put(_EXPIRY_KEY, encode_record(Record(before)))
+
+    def _take_stock(self, entries: Iterator[tuple[bytes, bytes]]) -> Iterator[None]:
+        """Count the dialogs that earlier owners left, and find those that are held up."""
+        for key, value in entries:
+            record = decode_record(value)
+            self.stored += key != _EXPIRY_KEY
+            self.live += record.live
+            if record.waiting and record.touched >= self._expired_before:
+                self._wait_for(key, decode_state(record.state))
+            yield
+
+    def _wait_for(self, key: bytes, state: DialogState) -> None:
+        horizon = max(state.turns or 0, max(state.results, default=-1) + 1)
+        self.waits.setdefault(key, {}).setdefault(horizon, time.monotonic())
