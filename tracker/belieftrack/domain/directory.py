@@ -11,6 +11,14 @@ from belieftrack.domain.index import Column, Floats, Index, build_index, rank_we
 from belieftrack.domain.words import UNKNOWN, Codes, look_up, pack, unpack
 
 
+def fingerprint(slots: Sequence[str], index: Index) -> str:
+    """Depends on the content alone, so it is the same on every host."""
+    digest = blake2b(pack(slots), digest_size=8)
+    for array in index:
+        digest.update(array.reshape(-1).data)
+    return digest.hexdigest()
+
+
 class Directory:
     """Listings and their values, read through an index.
 
@@ -47,10 +55,7 @@ class Directory:
             indexed.append(Column(pack(list(known)), places[order]))
         packed_ids = pack([ids[row] if ids else str(row + 1) for row in order.tolist()])
         index = build_index(packed_ids, indexed, ranked)
-        digest = blake2b(pack(list(columns)), digest_size=8)
-        for array in index:
-            digest.update(array.tobytes())
-        return cls(list(columns), index, digest.hexdigest())
+        return cls(list(columns), index, fingerprint(list(columns), index))
 
     def __len__(self) -> int:
         return len(self.index.places)

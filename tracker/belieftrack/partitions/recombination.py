@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Codes
+from belieftrack.partitions.entries import HEARD, OFF_LIST, SAID
 from belieftrack.partitions.tree import (
     ALIVE,
     BELIEF,
@@ -60,9 +61,9 @@ def absorb(
     """Lines 3 to 14, for entries that exclude each other.
 
     Entry e gives `codes[:, e]` for `slots`, and fits goals of prior `masses[e, p]` in partition p.
-    For such a goal with history h, P(u|p,h,a) is `use[h] * scores[0, e]` and the new history is
-    `successor[h]`. `scores[1, e]` is `scores[0, e] * P(u|list)`, and `scores[2, e]` is P(u*|list)
-    were the list to end there. A child of one entry fits no other, so only old nodes are split.
+    For such a goal with history h, P(u|p,h,a) is `use[h]` times the entry's weight in `scores`,
+    and the new history is `successor[h]`. A child of one entry fits no other, so only the nodes
+    that were there before are split.
     """
     histories, old = len(use), len(old_nodes)
     unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
@@ -87,7 +88,7 @@ def absorb(
     # The lowest estimate of any leaf when the tree was last full, and the off-list term then.
     floor, floor_off_list = 0.0, 1.0
     for entry in range(len(masses)):
-        said, heard, off_list = scores[0, entry], scores[1, entry], scores[2, entry]
+        said, heard, off_list = scores[SAID, entry], scores[HEARD, entry], scores[OFF_LIST, entry]
         least = floor * min(off_list / floor_off_list, 1.0)
         for node in range(old):
             if masses[entry, node] <= 0 or working[node, PRIOR] <= 0:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from belieftrack.compiled import compiled
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN, Codes, pack, unpack
+from belieftrack.partitions.entries import NO_SLOTS, ONE_ENTRY
 from belieftrack.partitions.space import Space
 from belieftrack.partitions.stranger import Memory
 from belieftrack.partitions.tree import (
@@ -22,8 +23,6 @@ from belieftrack.partitions.tree import (
     prune,
 )
 from belieftrack.partitions.user import History
-
-NO_SLOTS, ONE_ENTRY = np.empty(0, np.int32), np.empty((0, 1), np.int32)
 
 
 class PartitionsState(Struct, frozen=True, gc=False, array_like=True):

@@ -62,8 +62,7 @@ class PartitionTracker:
         space = self._listed or self._object_space()
         if space is None:
             return None, Head([], [], 0.0, [], {})
-        limit = max(limit, self._spec.partitions.limit)
-        update = self._resume(space, state, limit)
+        update = self._resume(space, state, (), limit)
         if state and self._spec.user.goal_change:
             update.change_goal(self._spec.user.goal_change, self._unlisted)
         if groups:
@@ -71,17 +70,27 @@ class PartitionTracker:
         for factor in factors:
             update.weigh(factor)
         nodes, weights = update.nodes, update.weights
-        if len(nodes) > limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
+        if len(nodes) > update.limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
             nodes, weights = forget_markers(space, nodes, weights)
         head = read_head(space, nodes, weights, listings)
         return save(space, nodes, weights, update.histories, update.memory), head
 
-    def tree(self, state: PartitionsState | None) -> list[Branch]:
+    def view(
+        self, state: PartitionsState | None, factors: Sequence[Factor], limit: int, listings: int
+    ) -> Head:
+        """The head that these factors would give. They are not kept."""
+        assert self._listed is not None
+        update = self._resume(self._listed, state, factors, limit)
+        return read_head(self._listed, update.nodes, update.weights, listings)
+
+    def tree(
+        self, state: PartitionsState | None, factors: Sequence[Factor] = (), limit: int = 0
+    ) -> list[Branch]:
         """Every partition, parents before their children."""
         space = self._listed or self._object_space()
         if space is None:
             return []
-        update = self._resume(space, state, 0)
+        update = self._resume(space, state, factors, limit)
         nodes, weights = update.nodes, update.weights
         live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:].astype(np.int32)
         places = {node: place for place, node in enumerate(live.tolist())}
@@ -95,11 +104,17 @@ class PartitionTracker:
             for node, place in places.items()
         ]
 
-    def probabilities(self, state: PartitionsState | None, rows: Sequence[int]) -> list[float]:
+    def probabilities(
+        self,
+        state: PartitionsState | None,
+        rows: Sequence[int],
+        factors: Sequence[Factor] = (),
+        limit: int = 0,
+    ) -> list[float]:
         """The belief in these rows of the directory, whether or not they are in the head."""
         assert self._listed is not None
         assert self._directory is not None
-        update, chosen = self._resume(self._listed, state, 0), np.array(rows, np.int32)
+        update, chosen = self._resume(self._listed, state, factors, limit), np.array(rows, np.int32)
         goals = self._directory.row_codes(chosen).T.copy()
         weights = update.weights[[owner(update.nodes, goal) for goal in goals]]
         densities = weights[:, BELIEF:].sum(axis=1) / weights[:, PRIOR]
@@ -120,11 +135,15 @@ class PartitionTracker:
             return None
         return ObjectSpace(self._root, self._spec.partitions.slots or list(self._spec.slots))
 
-    def _resume(self, space: Space, state: PartitionsState | None, limit: int) -> Update:
+    def _resume(
+        self, space: Space, state: PartitionsState | None, factors: Sequence[Factor], limit: int
+    ) -> Update:
+        setting = self._spec, space, self._strangers, max(limit, self._spec.partitions.limit)
         if state is None:
             tree = plant(len(space.slots), space.total_prior, self._unlisted)
-            return Update(self._spec, space, self._strangers, limit, tree, (History(),), {})
-        tree, memory = restore(space, state), state.stranger
-        if state.slots != space.slots:
-            memory = {slot: memory[slot] for slot in memory if slot in space.slots}
-        return Update(self._spec, space, self._strangers, limit, tree, state.histories, memory)
+            update = Update(*setting, *tree, (History(),), {})
+        else:
+            update = Update(*setting, *restore(space, state), state.histories, state.stranger)
+        for factor in factors:
+            update.weigh(factor)
+        return update

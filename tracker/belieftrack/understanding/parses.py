@@ -38,7 +38,7 @@ def _one_slot(
     if slot not in slots or not len(entries) == len(given) == sum(map(len, given)):
         return []
     distinct = set(column)
-    if len(distinct) < len(column) or "" in distinct or 0.0 in scores:
+    if len(distinct) < len(column) or "" in distinct or not all(scores):
         return []
     return [Group(Shape((slot,)), [column], scores)]
 
