@@ -51,4 +51,6 @@ class Turn(Struct, frozen=True, gc=False):
     prompt: Prompt
     result: AsrResult
     parsed: list[Group]  # from the sender's interpretations
-    spoken: list[Group] = []  # from the recogniser's text: another view of the same utterance
+    # Another view of the same utterance, from the recogniser's text. Each group is a marginal: one
+    # slot's values, an answer or a denial. Groups do not exclude each other.
+    spoken: list[Group] = []

@@ -2,7 +2,6 @@
 
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import orjson
@@ -10,6 +9,7 @@ from msgspec import Struct
 
 from belieftrack.concepts import ConceptModel
 from belieftrack.errors import ModelError
+from belieftrack.understanding.text import TextModel
 
 FORMAT = 1
 
@@ -17,7 +17,7 @@ FORMAT = 1
 class Model(Struct, frozen=True, omit_defaults=True):
     """Fitted parameters. A part that is None stands for the default that ships with the package."""
 
-    text: Any = None
+    text: TextModel | None = None
     concepts: ConceptModel | None = None
 
     @classmethod

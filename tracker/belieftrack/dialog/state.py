@@ -8,6 +8,7 @@ from belieftrack.dialog.advice import AdviceState
 from belieftrack.errors import StateError
 from belieftrack.messages import AsrResult, Half, SystemAct
 from belieftrack.partitions import PartitionsState
+from belieftrack.understanding.text import TextState
 
 FORMAT = 1
 
@@ -18,6 +19,7 @@ class Tracks(Struct, frozen=True, gc=False, array_like=True):
     partitions: PartitionsState | None = None
     concepts: ConceptsState | None = None
     advice: AdviceState | None = None
+    text: TextState | None = None
 
 
 class DialogState(Struct, frozen=True, gc=False, array_like=True):

@@ -1,20 +1,23 @@
 """The step: (dialog state, event) -> (dialog state, beliefs)."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from belieftrack.concepts import ConceptTracker
 from belieftrack.dialog.advice import Advisor
+from belieftrack.dialog.joint import JointTracker
 from belieftrack.dialog.model import Model
 from belieftrack.dialog.pairing import admit, take_turn
 from belieftrack.dialog.state import DialogState, Tracks
 from belieftrack.domain import Domain
 from belieftrack.evidence import Turn
 from belieftrack.messages import AsrResult, Belief, Event, Label, SystemAct, SystemAction
-from belieftrack.partitions import PartitionTracker
+from belieftrack.partitions import Head
 from belieftrack.understanding.parses import group_interpretations
 from belieftrack.understanding.prompts import read_prompt
+from belieftrack.understanding.text import Reading, TextReader
 from belieftrack.understanding.vendors import read_vendor
 
 _NEW_DIALOG = DialogState()
@@ -23,11 +26,19 @@ _NEW_DIALOG = DialogState()
 class Tracker:
     """Turns events into beliefs. It holds nothing of any dialog, so one serves all calls."""
 
-    def __init__(self, domain: Domain, model: Model | None = None) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        model: Model | None = None,
+        observe: Callable[[Turn, Head], None] | None = None,
+    ) -> None:
+        """`observe` is shown each turn that is applied, with the partitions' head after it."""
         self.domain = domain
         self.model = model or Model()
         self._slots = domain.spec.slots
-        self._partitions = PartitionTracker(domain)
+        self.reader = TextReader(domain, self.model.text)
+        self.joint = JointTracker(domain, self.reader)
+        self._observe = observe
         self._concepts = ConceptTracker(domain, self.model.concepts)
         self._advisor = Advisor(domain)
 
@@ -35,7 +46,8 @@ class Tracker:
     def load(cls, domain: str | Path, model: str | Path | None = None) -> "Tracker":
         """Open a domain file and a model file, and have all code compiled before any call."""
         tracker = cls(Domain.load(domain), Model.load(model) if model else None)
-        tracker._partitions.warm_up()
+        for part in (tracker.reader, tracker.joint, tracker._concepts):
+            part.warm_up()
         return tracker
 
     def step(self, state: DialogState | None, event: Event) -> tuple[DialogState, list[Belief]]:
@@ -45,7 +57,7 @@ class Tracker:
         such as a repeat, gives back the same state object. A refused one raises `EventError`.
         """
         before = state or _NEW_DIALOG
-        if isinstance(event, AsrResult) and event.vendor is not None:
+        if isinstance(event, AsrResult) and (event.vendor is not None or event.raw is not None):
             event = read_vendor(event)
         if isinstance(event, Label) or (isinstance(event, AsrResult) and not event.final):
             return before, []
@@ -80,8 +92,16 @@ class Tracker:
     def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
         if turn.prompt.restart:
             tracks = Tracks()
-        partitions, head = self._partitions.update(tracks.partitions, turn.prompt, turn.parsed)
-        concepts, report = self._concepts.update(tracks.concepts, turn, head.marginals)
+        reading: Reading | None = None
+        if turn.result.nbest:
+            reading = self.reader.read(turn.prompt, turn.result)
+            turn = replace(turn, spoken=reading.spoken)
+        partitions, text, head = self.joint.update(tracks.partitions, tracks.text, turn, reading)
+        if self._observe:
+            self._observe(turn, head)
+        concepts, report = self._concepts.update(
+            tracks.concepts, turn, head.marginals, head.unlisted
+        )
         advised, advice = self._advisor.advise(tracks.advice, turn, head, report)
         belief = Belief(
             dialog_id=turn.result.dialog_id,
@@ -93,4 +113,4 @@ class Tracker:
             concepts=report,
             advice=advice,
         )
-        return Tracks(partitions, concepts, advised), belief
+        return Tracks(partitions, concepts, advised, text), belief

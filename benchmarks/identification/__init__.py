@@ -1,0 +1,1 @@
+"""Identifying EVI's callers from raw text, beside two fuzzy matchers."""

@@ -1,0 +1,39 @@
+"""The tracker on EVI, with each call scored by a model that never saw its speaker."""
+
+import numpy as np
+
+from belieftrack import Model, Tracker
+from belieftrack.offline.text_training import collect, fit
+from benchmarks.identification.defaults import starting_point
+from benchmarks.identification.corpus import FOLDS
+from benchmarks.identification.scores import Outcomes
+
+
+def fit_folds(corpus):
+    """A model for each fold. They start from the hand-set weights, not from the fitted default."""
+    examples = collect(corpus.domain(), corpus.events())
+    folds = {call.label.dialog_id: call.fold for call in corpus.calls}
+    return [
+        Model(text=fit([e for e in examples if folds[e.dialog_id] != fold], starting_point()))
+        for fold in range(FOLDS)
+    ]
+
+
+def first_listings(tracker, call, turns):
+    state = None
+    for turn in call.turns[:turns]:
+        state, [belief] = tracker.step(state, turn)
+        yield belief.listings[0]
+
+
+def outcomes(corpus, models, turns):
+    tables = []
+    for directory in (corpus, corpus.without_callers()):
+        domain = directory.domain()
+        trackers = [Tracker(domain, model) for model in models]
+        tables.append([list(first_listings(trackers[c.fold], c, turns)) for c in corpus.calls])
+    right = [
+        [first.id == call.label.listing for first in line]
+        for call, line in zip(corpus.calls, tables[0], strict=True)
+    ]
+    return Outcomes(np.array(right), *np.array([[[f.p for f in l] for l in t] for t in tables]))

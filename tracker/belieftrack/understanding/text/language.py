@@ -1,0 +1,203 @@
+"""What is known of a language, read from its data file."""
+
+import re
+import tomllib
+import unicodedata
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec import field
+from numpy.typing import NDArray
+
+from belieftrack.domain.spec import Section
+from belieftrack.errors import DomainError
+
+BUILT_IN = Path(__file__).parent / "languages"
+CACHED_WORDS = 20_000
+_NEVER = "(?!)"
+_APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_PLAIN = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
+
+
+class Numbers(Section, frozen=True):
+    cardinals: dict[int, str] = {}
+    ordinals: dict[int, str] = {}
+    endings: str = ""
+    multipliers: dict[str, int] = {}
+    repeats: dict[str, int] = {}
+    joiner: str = field(default="", name="and")
+    point: str = ""
+    minus: str = ""
+
+
+class Clock(Section, frozen=True):
+    am: str = "am"
+    pm: str = "pm"
+    hour: str = ""
+    past: str = ""
+    to: str = ""
+    to_first: str = ""
+    minutes: dict[str, int] = {}
+    hours: dict[str, int] = {}
+
+
+class LanguageFile(Section, frozen=True):
+    """languages/en.toml explains the keys. The defaults serve a language with no file."""
+
+    fillers: str = ""
+    yes: str = _NEVER
+    no: str = _NEVER
+    denials: str = ""
+    corrections: str = ""
+    with_letter: str = _NEVER
+    with_double: str = _NEVER
+    with_single: str = _NEVER
+    without_letter: str = _NEVER
+    choices: list[str] = []
+    rewrites: list[tuple[str, str]] = []
+    sounds: tuple[tuple[str, str], ...] = (
+        ("ph", "f"),
+        ("[cq]", "k"),
+        ("y", "i"),
+        (r"(.)\1", r"\1"),
+    )
+    close_sounds: str = "aeiou bp dt gk fvw sz mn"
+    close_letters: str = "bdptv mn fs"
+    months: list[str] = []
+    month_first: list[str] = []
+    letters: dict[str, str] = {}
+    misheard: dict[str, str] = {}
+    numbers: Numbers = field(default_factory=Numbers)
+    clock: Clock = field(default_factory=Clock)
+
+
+class _Symbols(dict[int, str]):
+    """A table for `str.translate` that leaves one byte for each letter or digit, less accents."""
+
+    def __missing__(self, point: int) -> str:
+        parts = unicodedata.normalize("NFKD", _PLAIN.get(chr(point), chr(point)))
+        # Other scripts share the upper half of a byte, where no two letters of an alphabet meet.
+        self[point] = "".join(
+            part if part.isascii() else chr(128 + ord(part) % 127)
+            for part in parts
+            if part.isalnum()
+        )
+        return self[point]
+
+
+_SYMBOLS = _Symbols({ord("\n"): "\n"})
+
+
+def symbols(text: str) -> str:
+    """The text as it is compared. Line ends stay, so that many values can be done at once."""
+    return text.translate(_SYMBOLS)
+
+
+def lower(text: str) -> str:
+    return unicodedata.normalize("NFKC", _APOSTROPHES.sub("", text)).casefold()
+
+
+class Language:
+    def __init__(self, file: LanguageFile, name: str = "", region: str = "") -> None:
+        self.name = name
+        self.fingerprint = blake2b(msgspec.json.encode([file, region]), digest_size=8).hexdigest()
+        self.numbers, self.clock = file.numbers, file.clock
+        self.month_first = region in file.month_first
+        self.denials = frozenset(file.denials.split())
+        self.corrections = frozenset(file.corrections.split())
+        self.fillers = (
+            frozenset(file.fillers.split()) | self.denials | self.corrections | {".", ":"}
+        )
+        self.cues = self.denials | self.corrections
+        clock = file.clock
+        self.clock_words = frozenset(
+            [
+                ":",
+                *f"{clock.am} {clock.pm} {clock.hour} {clock.past}".split(),
+                *clock.minutes,
+                *clock.hours,
+            ]
+        )
+        self.answer = _whole_words(f"(?P<no>{file.no})|(?P<yes>{file.yes})")
+        self.choices = [_whole_words(pattern) for pattern in file.choices]
+        self.hints = [
+            _whole_words(pattern)
+            for pattern in (
+                file.with_letter,
+                file.with_double,
+                file.with_single,
+                file.without_letter,
+            )
+        ]
+        self.rewrites = [(re.compile(pattern), new) for pattern, new in file.rewrites]
+        self._sounds = [(re.compile(pattern), new) for pattern, new in file.sounds]
+        self.close_sounds = _pairs(file.close_sounds)
+        self.close_letters = _pairs(file.close_letters)
+        self.letters, self.misheard = _by_word(file.letters), _by_word(file.misheard)
+        self.months = {
+            word: month for month, words in enumerate(file.months, 1) for word in words.split()
+        }
+        self.cardinals = {
+            word: number
+            for number, words in file.numbers.cardinals.items()
+            for word in words.split()
+        }
+        self.ordinals = {
+            stem + ending: number
+            for number, stems in file.numbers.ordinals.items()
+            for stem in stems.split()
+            for ending in file.numbers.endings.split() or [""]
+        }
+        self.sound = lru_cache(CACHED_WORDS)(self.sounds)
+
+    @classmethod
+    def load(cls, setting: str, folder: Path = Path()) -> "Language":
+        """Read the domain file's `language`: a tag such as "en-US", or a file in `folder`."""
+        if setting.endswith(".toml"):
+            path, name, region = folder / setting, Path(setting).stem, ""
+        else:
+            name, _, region = setting.lower().replace("_", "-").partition("-")
+            path = BUILT_IN / f"{name}.toml"
+            if not path.is_file():
+                return cls(LanguageFile(), name)
+        try:
+            content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            return cls(msgspec.convert(content, LanguageFile, str_keys=True), name, region)
+        except OSError as error:
+            raise DomainError(f"{path}: {error.strerror}") from None
+        except (UnicodeError, tomllib.TOMLDecodeError, msgspec.ValidationError, re.error) as error:
+            raise DomainError(f"{path}: {error}") from None
+
+    def sound_alike(self, one: str, other: str) -> bool:
+        """Whether a caller could not tell these names apart when they are read out."""
+        return self.sound(lower(one)) == self.sound(lower(other))
+
+    def sounds(self, text: str) -> str:
+        """Roughly how a text in lower case sounds. `sound` is the same with a cache."""
+        for pattern, new in self._sounds:
+            text = pattern.sub(new, text)
+        return symbols(text)
+
+
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b")
+
+
+def _by_word(table: dict[str, str]) -> dict[str, list[str]]:
+    meanings: dict[str, list[str]] = {}
+    for meaning, words in table.items():
+        for word in words.split():
+            meanings.setdefault(word, []).append(symbols(meaning))
+    return meanings
+
+
+def _pairs(groups: str) -> NDArray[np.bool_]:
+    close = np.zeros((256, 256), np.bool_)
+    for group in groups.split():
+        members = list(symbols(group).encode("latin-1"))
+        close[np.ix_(members, members)] = True
+    return close

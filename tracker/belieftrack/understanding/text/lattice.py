@@ -1,0 +1,158 @@
+"""Words to lattices: every way to read them as the symbols of a value.
+
+A lattice is a string of bytes. A word is its readings and then END. A reading is a byte for its
+kind and then its symbols. The first reading of a word is its plainest.
+"""
+
+import re
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from belieftrack.understanding.text.language import CACHED_WORDS, Language, symbols
+from belieftrack.understanding.text.quantities import FINDERS, Found
+from belieftrack.understanding.text.words import Word
+
+END, SURE, GUESS, FILLER, NOISE, ANY, NEXT_LATTICE = range(7)
+_END, _SURE, _GUESS, _FILLER, _NOISE, _ANY = map(chr, range(6))
+_KEYS = dict(
+    zip("23456789", ["abc", "def", "ghi", "jkl", "mno", "pqrs", "tuv", "wxyz"], strict=True)
+)
+_FIRST_READING = re.compile(f"({_FILLER})?([{_SURE}{_GUESS}])?([^{_END}-{_ANY}]*)")
+LONGEST_RUN = 4  # of letters that a recogniser joins up when they were spelled
+
+
+def quantity_key(value: str, kind: str) -> str:
+    """The symbols of a date, time or number in its standard form. Dates run day, month, year."""
+    if kind == "date":
+        return "".join(reversed(value.split("-")))
+    return value.replace(":", "")
+
+
+class Lattices:
+    """Builds lattices in one language. Each public method is a way to listen."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._readings = lru_cache(CACHED_WORDS)(self._read)
+        names = {word: [str(number)] for word, number in language.cardinals.items()}
+        self._letter_sounds = {
+            language.sound(word): meanings for word, meanings in (names | language.letters).items()
+        }
+        self._month_names = list(language.months)
+
+    def written(self, words: list[Word]) -> str:
+        return "".join([self._readings(word, "written") for word in words])
+
+    def sounded(self, words: list[Word]) -> str:
+        return "".join([self._readings(word, "sounded") for word in words])
+
+    def spelled(self, words: list[Word], way: str) -> str:
+        """One letter or number after another. `way` is "spelled", "code", "digits" or "date"."""
+        parts = []
+        for place, word in enumerate(words):
+            part = self._readings(word, way)
+            if word.digits[-1:] == "0" and len(word.digits) > 1:
+                # Recognisers write "nine hundred and eighty one" as "980 1".
+                later = [w.digits for w in words[place + 1 : place + 3] if w.digits]
+                size = len(later[0]) if later else len(word.digits)
+                if size < len(word.digits) and word.digits.endswith("0" * size):
+                    part = part[:-1] + _SURE + word.digits[:-size] + _END
+            parts.append(part)
+        return "".join(parts)
+
+    def keyed(self, words: list[Word], letters: bool) -> str:
+        """Keys pressed, which may stand for the letters printed on them."""
+        return "".join(
+            _SURE + key + "".join(_GUESS + letter for letter in _KEYS.get(key, "") * letters) + _END
+            for word in words
+            for key in word.digits
+        )
+
+    def quantities(self, words: list[Word], kind: str) -> str:
+        """Whole dates, times or numbers, or "" if there is none."""
+        found: list[Found] = FINDERS[kind](words, self._language)
+        if not found:
+            return ""
+        parts = [self._aside(word) + _END for word in words]
+        for start, end, values in found:
+            keys = [quantity_key(value, kind) for value in values]
+            parts[start:end] = [_FILLER + _END] * (end - start)
+            parts[start] = _SURE + _GUESS.join(keys) + _END
+        return "".join(parts)
+
+    def dictated(self, words: list[Word], way: str) -> Found | None:
+        """The longest run of letters and digits, each in its plainest reading."""
+        kinds, plainest = "", []
+        for word in words:
+            first = _FIRST_READING.match(self._readings(word, way))
+            assert first is not None
+            aside, kind, text = first.groups("")
+            named = word.digits or word.text in self._language.letters
+            if kind == _SURE and (named or (not aside and len(text) <= LONGEST_RUN)):
+                kinds += "s"
+            else:
+                text = "".join(self._language.misheard.get(word.text, ())[-1:])
+                text = text if way != "digits" or text.isdigit() else ""
+                kinds += "?" if text or aside else " "
+            plainest.append(text)
+        run = max(re.finditer(r"s(\??s)*", kinds), key=lambda run: len(run[0]), default=None)
+        return run and Found(*run.span(), ["".join(plainest[run.start() : run.end()])])
+
+    def _aside(self, word: Word) -> str:
+        return _FILLER if not word.text or word.text in self._language.fillers else _NOISE
+
+    def _read(self, word: Word, way: str) -> str:
+        plain, aside = symbols(word.text), self._aside(word)
+        if way in ("written", "sounded"):
+            sure = [self._language.sound(word.text) if way == "sounded" else plain, word.digits]
+            guesses = []
+        elif word.digits:
+            sure, guesses, aside = [word.digits], [word.apart], _NOISE
+            if way == "date" and len(word.digits) == 1:
+                sure.insert(0, "0" + word.digits)
+        elif way == "date" and (month := self._month(word.text)):
+            sure, guesses, aside = [f"{month:02}"], [], _NOISE
+        else:
+            sure, guesses = self._letters(word.text, plain, way)
+            if way in ("digits", "date"):
+                sure, guesses = ([s for s in some if s.isdigit()] for some in (sure, guesses))
+            elif sure and (len(plain) == 1 or word.text in self._language.letters):
+                aside = _NOISE
+        kinds = dict.fromkeys(guesses, _GUESS) | dict.fromkeys(sure, _SURE)
+        readings = [kinds[text] + text for text in dict.fromkeys(sure + guesses) if text]
+        if aside == _FILLER:
+            return aside + "".join(readings) + _END
+        if not word.digits and len(plain) > 1 and way not in ("written", "sounded"):
+            readings.append(_ANY)
+        return "".join(readings) + (aside if len(plain) > 1 or not readings else "") + _END
+
+    def _letters(self, text: str, plain: str, way: str) -> tuple[list[str], list[str]]:
+        """What a word surely spells, and what it might."""
+        language = self._language
+        sure, guesses = list(language.letters.get(text, ())), list(language.misheard.get(text, ()))
+        if len(plain) > 2 and not sure:
+            sound = language.sound(text)
+            near = process.extract(
+                sound,
+                list(self._letter_sounds),
+                scorer=Levenshtein.normalized_similarity,
+                score_cutoff=0.65,
+                limit=2,
+            )
+            guesses += [meaning for name, *_ in near for meaning in self._letter_sounds[name]]
+            guesses.append(plain[0])  # from a spelling alphabet of the caller's own
+        if len(plain) == 1:
+            sure.insert(0, plain)
+        elif len(plain) <= LONGEST_RUN or (way == "spelled" and not sure):
+            sure.append(plain)
+        else:
+            guesses.append(plain)
+        return sure, guesses
+
+    def _month(self, text: str) -> int | None:
+        near = process.extractOne(
+            text, self._month_names, scorer=Levenshtein.normalized_similarity, score_cutoff=0.76
+        )
+        return self._language.months[near[0]] if near else None

@@ -1,0 +1,168 @@
+"""Whole dates, times and numbers among a text's words."""
+
+import datetime
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from belieftrack.understanding.text.language import Language
+from belieftrack.understanding.text.words import Word
+
+# The step has no clock, so a year of two digits is read by a fixed rule: 30 is 2030, 31 is 1931.
+LAST_SHORT_YEAR = 30
+LEAP_YEAR = 2000
+
+
+class Found(NamedTuple):
+    """The words from `start` up to `end` mean one of `values`, the likeliest first."""
+
+    start: int
+    end: int
+    values: list[str]
+
+
+def _sketch(
+    words: list[Word], language: Language, mark: Callable[[str], str | None]
+) -> tuple[str, list[int]]:
+    """Numbers and marks with a space after each, for a pattern to read; each one's place."""
+    parts, places = [], []
+    for place, word in enumerate(words):
+        part = word.digits or mark(word.text)
+        if part is None and "0" in language.letters.get(word.text, ()):
+            part = "0"
+        if part or (word.text and word.text not in language.fillers):
+            parts.append(f"{part or '?'} ")
+            places.append(place)
+    return "".join(parts), places
+
+
+def _found(match: re.Match[str], places: list[int], values: list[str]) -> Found:
+    first = match.string.count(" ", 0, match.start())
+    return Found(places[first], places[first + match[0].count(" ") - 1] + 1, values)
+
+
+# Recognisers write "nineteen seventy one" as "1971", "19 71" or "1970 1".
+_YEAR = r"(?P<y>(?:19|20)(?:\d0 \d|00 \d\d)|(?:1[89]|20) ?\d ?\d|\d\d|0 \d)"
+_DAY, _MONTH = r"(?P<d>(?:0 )?\d\d?)", r"(?P<m>(?:0 )?\d\d?)"
+_NAMED = r"m(?P<m>\d+)"
+_DATES = [
+    re.compile(rf"(?<!\S){pattern} ")
+    for pattern in (
+        rf"{_DAY} {_NAMED} {_YEAR}",
+        rf"{_NAMED} {_DAY} {_YEAR}",
+        rf"(?P<y>\d{{4}}) m?{_MONTH} {_DAY}",
+        rf"{_DAY} {_MONTH} {_YEAR}",
+        rf"(?P<d>\d ?\d) ?(?P<m>\d ?\d) ?{_YEAR}",
+        r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",
+        rf"{_DAY} {_NAMED}(?P<y>)",
+        rf"{_NAMED} {_DAY}(?P<y>)",
+    )
+]
+
+
+def find_dates(words: list[Word], language: Language) -> list[Found]:
+    """Dates in ISO 8601. One without a year is written `--05-15`."""
+    months = language.months
+    sketch, places = _sketch(words, language, lambda w: f"m{months[w]}" if w in months else None)
+    for pattern in _DATES:
+        found = [
+            _found(match, places, values)
+            for match in pattern.finditer(sketch)
+            if (values := list(dict.fromkeys(_dates(match, language))))
+        ]
+        if found:
+            return found
+    return []
+
+
+def _dates(match: re.Match[str], language: Language) -> Iterator[str]:
+    day, month, year = (match[field].replace(" ", "") for field in "dmy")
+    if len(year) > 4:
+        year = str(sum(map(int, match["y"].split())))
+    orders = [(int(month), int(day))]
+    if "m" not in match[0] and match.start("y") > match.start("d"):
+        orders.insert(0 if language.month_first else 1, (int(day), int(month)))
+    centuries = [""]
+    if len(year) == 2:
+        centuries = ["20", "19"] if int(year) <= LAST_SHORT_YEAR else ["19"]
+    for order in orders:
+        for century in centuries:
+            try:
+                date = datetime.date(int(century + year or LEAP_YEAR), *order).isoformat()
+            except ValueError:
+                continue
+            yield date if year else "-" + date[4:]
+
+
+_HOUR = r"(?P<h>\d\d?|h\d+)"
+_TIMES = [
+    re.compile(rf"(?<!\S){pattern} ")
+    for pattern in (
+        rf"m?(?P<m>\d\d?) (?:\? )?(?P<way>past|to) {_HOUR}",
+        rf"(?P<way>to)_first m?(?P<m>\d\d?) (?:\? )?{_HOUR}",
+        rf"m(?P<m>30) (?P<way>){_HOUR}",
+        r"(?P<h>(?:0 )?\d\d?) ?(?P<m>\d\d|(?<= )0 \d)(?P<way>)",
+        rf"{_HOUR}(?P<m>)(?P<way>) @",
+        rf"@ {_HOUR}(?P<m>)(?P<way>)",
+        rf"{_HOUR}(?P<m>)(?P<way>)",
+    )
+]
+
+
+def find_times(words: list[Word], language: Language) -> list[Found]:
+    """Times as HH:MM. Without a word for the half of the day, working hours come first."""
+    clock = language.clock
+    marks = {
+        word: way for way in ("past", "to", "to_first") for word in getattr(clock, way).split()
+    }
+    marks |= dict.fromkeys(f"{clock.hour} {clock.am} {clock.pm}".split(), "@")
+    marks |= {word: f"m{minutes}" for word, minutes in clock.minutes.items()}
+    marks |= {word: f"h{hour}" for word, hour in clock.hours.items()}
+    sketch, places = _sketch(words, language, marks.get)
+    texts = {word.text for word in words}
+    am, pm = (not texts.isdisjoint(half.split()) for half in (clock.am, clock.pm))
+    for pattern in _TIMES:
+        found = [
+            _found(match, places, values)
+            for match in pattern.finditer(sketch)
+            if (values := _times(match, am, pm))
+        ]
+        if found:
+            return found
+    return []
+
+
+def _times(match: re.Match[str], am: bool, pm: bool) -> list[str]:
+    hour, minutes = (
+        int(match["h"].strip("h").replace(" ", "")),
+        int(match["m"].replace(" ", "") or 0),
+    )
+    if hour > 24 or minutes > 59:
+        return []
+    if hour > 12 or match["h"][0] == "h" or (match["h"][0] == "0" and not pm):
+        hours = [hour]
+    elif am or pm:
+        hours = [hour % 12 + 12 * pm]
+    else:
+        hours = [hour, hour + 12] if hour >= 8 else [hour + 12, hour]
+    offset = -minutes if match["way"] == "to" else minutes
+    return ["{:02}:{:02}".format(*divmod((hour * 60 + offset) % 1440, 60)) for hour in hours]
+
+
+_NUMBER = re.compile(r"(?<!\S)(?P<sign>- )?(?P<whole>\d+) (?:\. (?P<fraction>(?:\d+ )+))?")
+
+
+def find_numbers(words: list[Word], language: Language) -> list[Found]:
+    """Numbers in plain decimals, such as `-3.5`."""
+    marks = dict.fromkeys(language.numbers.minus.split(), "-")
+    marks |= dict.fromkeys([".", *language.numbers.point.split()], ".")
+    sketch, places = _sketch(words, language, marks.get)
+    found = []
+    for match in _NUMBER.finditer(sketch):
+        fraction = (match["fraction"] or "").replace(" ", "").rstrip("0")
+        number = f"{match['whole'].lstrip('0') or 0}.{fraction}".rstrip(".")
+        found.append(_found(match, places, ["-" + number if match["sign"] else number]))
+    return found
+
+
+FINDERS = {"date": find_dates, "time": find_times, "number": find_numbers}

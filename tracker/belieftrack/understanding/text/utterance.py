@@ -1,0 +1,114 @@
+"""An N-best list to weighted texts, each with its answer and spelling hint taken out."""
+
+import math
+from typing import Literal, NamedTuple
+
+from belieftrack.evidence import Prompt
+from belieftrack.messages import AsrResult, Choose
+from belieftrack.understanding.text.language import Language, symbols
+from belieftrack.understanding.text.words import Word, split_words, tidy
+
+# These bound the work of a turn. Entries and characters beyond them are not read.
+MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 500, 1_000
+MIN_WEIGHT = 1e-3
+
+
+class Hint(NamedTuple):
+    """A remark on spelling: the value has `wanted` and lacks `unwanted`."""
+
+    wanted: str = ""
+    unwanted: str = ""
+
+
+class Entry(NamedTuple):
+    words: list[Word]
+    weight: float  # those of a list sum to 1
+    answer: Literal["yes", "no"] | None
+
+
+class Utterance(NamedTuple):
+    entries: list[Entry]
+    confidence: float  # the recogniser's own, or 1 if it gave none
+    hint: Hint | None
+    keypad: bool
+
+
+def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utterance:
+    scores: dict[str, float | None] = {}
+    room = MAX_TOTAL_LENGTH
+    for hypothesis in result.nbest[: 3 * MAX_ENTRIES]:
+        # Cut again, since normalising can make one character into many.
+        text = tidy(hypothesis.text[:MAX_ENTRY_LENGTH], language)[:MAX_ENTRY_LENGTH]
+        if text and text not in scores:
+            room -= len(text)
+            if room < 0 or len(scores) == MAX_ENTRIES:
+                break
+            scores[text] = hypothesis.score
+    weights, confidence = _weigh(list(scores.values()), result.score_type)
+    entries, hints = [], []
+    for text, weight in zip(scores, weights, strict=True):
+        text, hint = _take_hint(text, language)
+        text, answer = _take_answer(text, prompt, language)
+        words = split_words(_name_choice(text, prompt, language), language)
+        if hint and all(word.text in language.fillers for word in words):
+            # "No, with a y" is about the value just read out.
+            words = split_words(tidy(" ".join(prompt.confirmed.values()), language), language)
+        entries.append(Entry(words[:MAX_ENTRY_LENGTH], weight, answer))
+        hints.append(hint)
+    return Utterance(entries, confidence, next(filter(None, hints), None), result.input == "dtmf")
+
+
+def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], float]:
+    """Each entry's weight, and the confidence in the list. Rank stands in for a missing score."""
+    weights, confidence = [1 / rank for rank in range(1, len(scores) + 1)], 1.0
+    given = [score for score in scores if score is not None and math.isfinite(score)]
+    if score_type == "confidence":
+        # Not a distribution, and 0 may mean unset: it can lower an entry but not reorder the list.
+        if scores and (first := scores[0]) and 0 < first <= 1:
+            confidence = first
+            for rank, score in enumerate(scores):
+                weights[rank] *= score / first if score and 0 < score < first else 1
+    elif given and len(given) == len(scores):
+        if score_type == "log":
+            weights = [math.exp(score - max(given)) for score in given]
+        else:
+            weights = [min(max(score, 0), 1) for score in given]
+            confidence = min(sum(weights), 1)
+    weights = [max(weight, MIN_WEIGHT) for weight in weights]
+    total = sum(weights)
+    return [weight / total for weight in weights], max(confidence, MIN_WEIGHT)
+
+
+def _take_answer(
+    text: str, prompt: Prompt, language: Language
+) -> tuple[str, Literal["yes", "no"] | None]:
+    match = language.answer.search(text)
+    if not match:
+        return text, None
+    # Unless a yes or no is due, the words stay: they may be a name or a misheard letter.
+    if prompt.confirmed:
+        text = language.answer.sub("", text)
+    return text, "no" if match["no"] else "yes"
+
+
+def _take_hint(text: str, language: Language) -> tuple[str, Hint | None]:
+    for pattern, (wanted, unwanted) in zip(
+        language.hints, ((1, 0), (2, 0), (1, 2), (0, 1)), strict=True
+    ):
+        if match := pattern.search(text):
+            letter = language.letters.get(match[1], [symbols(match[1])])[0]
+            if len(letter) <= 2 and match[1] not in language.fillers - {*letter}:
+                rest = text[: match.start()] + text[match.end() :]
+                return rest, Hint(letter * wanted, letter * unwanted)
+    return text, None
+
+
+def _name_choice(text: str, prompt: Prompt, language: Language) -> str:
+    """Put the option in the place of "the second one"."""
+    for act in prompt.acts:
+        if isinstance(act, Choose):
+            for pattern, option in zip(language.choices, act.options, strict=False):
+                rest, count = pattern.subn("", text)
+                if count and language.fillers.issuperset(rest.split()):
+                    return tidy(option, language)
+    return text
