@@ -9,6 +9,7 @@ teaches the model what a value that no row has sounds like.
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from msgspec.structs import replace
@@ -25,7 +26,8 @@ from belieftrack.understanding.text.matching import MAX_SCORE, Attempt, Matcher
 from belieftrack.understanding.text.model import NAMES, Calibration, Channel, calibrations
 from belieftrack.understanding.text.pooling import pool
 
-CANDIDATES = 48
+CANDIDATES, SAMPLE = 40, 23
+_WIDTH = 1 + CANDIDATES + SAMPLE
 LEAST_EXAMPLES = 30  # a channel with fewer keeps its default
 NOVEL = 0.2  # the share of the fit that goes to values taken out
 PULL = 4.0  # towards the starting weights, in examples' worth
@@ -88,22 +90,27 @@ def _truths(domain: Domain, labels: list[Label]) -> dict[tuple[str, int | None],
 
 
 def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attempt]) -> Example:
-    true = int(matcher.lexicon.places([value])[0])
+    lexicon = matcher.lexicon
+    true = int(lexicon.places([value])[0])
     merits: dict[int, float] = {}
     for attempt in attempts:
-        found = matcher.search(attempt, CANDIDATES)
+        found = matcher.search(attempt, 2 * CANDIDATES)
         for place, score in zip(found.places.tolist(), found.scores.tolist(), strict=True):
             merits[place] = max(merits.get(place, score), score)
     rivals = sorted(merits.keys() - {true}, key=lambda place: (-merits[place], place))
-    places = np.array([max(true, 0), *rivals[: CANDIDATES - 1]], np.int32)
-    shares = np.zeros(CANDIDATES)
-    shares[: len(places)] = matcher.lexicon.shares(places)
+    near = [max(true, 0), *rivals[:CANDIDATES]]
+    # Without a sample of the rest, only true values would ever be seen to match badly.
+    drawn = np.random.default_rng(crc32(dialog_id.encode())).integers(lexicon.size, size=SAMPLE)
+    places = np.array([*near, *drawn[~np.isin(drawn, [true, *near[1:]])]], np.int32)
+    shares = np.zeros(_WIDTH)
+    shares[: len(places)] = lexicon.shares(places)
+    shares[len(near) :] *= lexicon.size / SAMPLE
     shares[0] *= true != UNKNOWN
     tables = []
     for attempt in attempts:
         features, table = (
             matcher.match(attempt, places).features,
-            np.zeros((CANDIDATES, len(NAMES))),
+            np.zeros((_WIDTH, len(NAMES))),
         )
         table[: len(features), : features.shape[1]] = features
         tables.append((attempt.channel, table))
