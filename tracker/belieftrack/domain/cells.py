@@ -12,12 +12,14 @@ from belieftrack.domain.sources import Source, open_source
 from belieftrack.domain.spec import DirectorySpec
 from belieftrack.errors import DomainError
 
+# One kind of accent, apostrophe and space, and no quotes around the cell, as in Excel's ="007".
 # Most cells are plain words, and testing for that is cheaper than tidying them.
 _TIDY = r"""CREATE MACRO tidy(cell) AS CASE
     WHEN regexp_full_match(cell, '[!#-~]+( [!#-~]+)*') THEN cell
     ELSE regexp_replace(
         trim(regexp_replace(
-            nfc_normalize(coalesce(cell, '')), '[\pZ\p{Cc}\x{200B}\x{FEFF}]+', ' ', 'g'
+            replace(nfc_normalize(coalesce(cell, '')), chr(8217), chr(39)),
+            '[\pZ\p{Cc}\x{200B}\x{FEFF}]+', ' ', 'g'
         )),
         '^=?"([^"]*)"$', '\1'
     ) END"""

@@ -12,6 +12,8 @@ from typing import get_args
 from belieftrack.domain.spec import DateOrder
 
 _MONTHS = "january february march april may june july august september october november december"
+_ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
+_PACKED = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)|(\d{4})(\d\d)(\d\d)")
 _FILLER = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b|(?<=\d)(?:st|nd|rd|th)\b")
 # Also valid in DuckDB, which drops the time first so that few distinct values reach Python.
 TIME_OF_DAY = r"(?i)(?:T|,? +)\d\d?:\d\d.*$"
@@ -30,7 +32,7 @@ def normalise_dates(
 ) -> dict[str, str]:
     """Each text's ISO date. A two-digit year falls in the hundred years from `first_year`."""
     readings = {text: _readings(text, first_year) for text in texts}
-    orders: set[DateOrder] = {order} if order else set(get_args(DateOrder))
+    orders: set[DateOrder] = {order} if order else set(_ORDERS)
     for text, dates in readings.items():
         if not dates:
             raise DateError(text, "is not a date")
@@ -53,32 +55,27 @@ def _readings(text: str, first_year: int | None) -> dict[DateOrder, date]:
     """The date that the text gives under each order that fits it."""
     plain = _FILLER.sub(" ", re.sub(TIME_OF_DAY, "", text).casefold())
     parts = re.findall(r"[0-9]+|[^\W\d_]+", plain)
-    readings = {}
-    for order in get_args(DateOrder):
-        fields = _fields(parts, order)
-        if not fields or len(fields["y"]) not in (2, 4) or len(fields["d"]) > 2:
+    if len(parts) == 1 and (packed := _PACKED.fullmatch(parts[0])):
+        parts = list(filter(None, packed.groups()))
+    if len(parts) != 3:
+        return {}
+    named = any(part.isalpha() for part in parts)
+    readings: dict[DateOrder, date] = {}
+    for order in _ORDERS:
+        day, month, year = (parts[order.index(field)] for field in "dmy")
+        # Nobody writes 25 Dec 80 the other way round.
+        if len(year) not in (2, 4) or (named and order == "ymd" and len(year) == 2):
             continue
         with suppress(ValueError):
-            year = int(fields["y"])
-            if len(fields["y"]) == 2:
-                year = (first_year or 2000) + (year - (first_year or 2000)) % 100
-            readings[order] = date(year, _month(fields["m"]), int(fields["d"])), len(fields["y"])
-    if not first_year and any(digits == 2 for _, digits in readings.values()):
-        raise DateError(text, "has a two-digit year; set the slot's `first_year`, such as 1925")
-    dates = {order: day for order, (day, _) in readings.items()}
+            start = first_year or 2000
+            full_year = int(year) if len(year) == 4 else start + (int(year) - start) % 100
+            readings[order] = date(full_year, _month(month), int(day))
+        if order in readings and len(year) == 2 and not first_year:
+            raise DateError(text, "has a two-digit year; set the slot's `first_year`, such as 1925")
     # A named month or a leading full year says nothing of the order in other cells.
-    if len(set(dates.values())) == 1 and (
-        any(part.isalpha() for part in parts) or readings.get("ymd", (0, 0))[1] == 4
-    ):
-        return dict.fromkeys(get_args(DateOrder), next(iter(dates.values())))
-    return dates
-
-
-def _fields(parts: list[str], order: str) -> dict[str, str]:
-    if len(parts) == 1 and len(digits := parts[0]) == 8:
-        cuts = (4, 6) if order == "ymd" else (2, 4)
-        parts = [digits[: cuts[0]], digits[cuts[0] : cuts[1]], digits[cuts[1] :]]
-    return dict(zip(order, parts, strict=True)) if len(parts) == 3 else {}
+    if readings and (named or len(parts[0]) == 4):
+        return dict.fromkeys(_ORDERS, next(iter(readings.values())))
+    return readings
 
 
 def _month(word: str) -> int:

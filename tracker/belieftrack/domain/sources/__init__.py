@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from belieftrack.domain.sources.base import Source
-from belieftrack.domain.sources.files import CsvFile, ParquetFile, SqliteFile
+from belieftrack.domain.sources.delimited import CsvFile
+from belieftrack.domain.sources.files import ParquetFile, SqliteFile
 from belieftrack.domain.spec import DirectorySpec
 from belieftrack.errors import DomainError
 

@@ -59,10 +59,10 @@ def path_literal(path: Path) -> str:
 
 
 def csv_table(path: Path, width: int, delimiter: str = ",") -> str:
-    """SQL for a UTF-8 file with no header. Short rows are padded with nulls."""
+    """SQL for a UTF-8 file with no header. An empty cell is "", and a missing one null."""
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width))
     return f"""read_csv(
         {path_literal(path)}, columns = {{{columns}}}, delim = '{delimiter}', quote = '"',
         escape = '"', header = false, auto_detect = false, null_padding = true, parallel = false,
-        force_not_null = ['c0'], hive_partitioning = false
+        nullstr = chr(1), hive_partitioning = false
     )"""

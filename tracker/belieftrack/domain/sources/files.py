@@ -1,19 +1,16 @@
-"""CSV, Parquet and SQLite files."""
+"""Files, whose stamp comes from the file system, and the two kinds that have typed columns."""
 
 from __future__ import annotations
 
 import csv
-import gzip
-import shutil
 import sqlite3
 import time
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 from belieftrack.domain.sources.base import (
-    column_key,
     csv_table,
     find_columns,
     path_literal,
@@ -24,9 +21,6 @@ from belieftrack.errors import DomainError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-_DELIMITERS = ",;\t|"
-_LINES_SEARCHED = 50
 
 
 def file_stamp(path: Path) -> str:
@@ -41,6 +35,8 @@ def file_stamp(path: Path) -> str:
 
 
 class File:
+    transactional = False  # whether a read sees one version, even while the file is written
+
     def __init__(self, path: Path, spec: DirectorySpec, wanted: Sequence[str]) -> None:
         self.name = self.origin = str(path)
         self.path, self.spec, self.wanted = path, spec, wanted
@@ -56,72 +52,12 @@ class File:
         # Once the file system's clock has ticked, any further write must change the stamp.
         time.sleep(0.02 if self.path.stat().st_ctime_ns % 10**9 else 2)
         names = self._read(db, scratch)
-        if self.stamp() != before and not isinstance(self, SqliteFile):
+        if self.stamp() != before and not self.transactional:
             raise DomainError("it changed while it was read; write a new file and rename it")
         return names
 
     def _read(self, db: DuckDBPyConnection, scratch: Path) -> list[str]:
         raise NotImplementedError
-
-
-class CsvFile(File):
-    def _read(self, db: DuckDBPyConnection, scratch: Path) -> list[str]:
-        body = scratch / "rows.csv"
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
-        try:
-            with opener(self.path, "rt", encoding=self.spec.encoding) as file:
-                header, delimiter = self._take_header(file)
-                with body.open("w", encoding="utf-8") as copy:
-                    shutil.copyfileobj(file, copy)
-        except UnicodeError:
-            raise DomainError(
-                "the text is not in the expected encoding; save it as UTF-8, or set `encoding` "
-                'in [directory], such as "cp1252" or "utf-16"'
-            ) from None
-        except LookupError:
-            raise DomainError(f"the encoding `{self.spec.encoding}` is not known") from None
-        except (csv.Error, EOFError, gzip.BadGzipFile):
-            raise DomainError("it is not a whole CSV file") from None
-
-        places, width = find_columns(header, self.wanted), len(header)
-        chosen = ", ".join(f"c{place} AS c{i}" for i, place in enumerate(places))
-        whole_row = f"concat({', '.join(f'c{i}' for i in range(width + 1))})"
-        # The spare column shows a row that is too long. Joined exports repeat their header.
-        db.execute(
-            rf"""CREATE TABLE cells AS SELECT {chosen}, trim(c{width}) <> '' AS too_long
-            FROM {csv_table(body, width + 1, delimiter)}
-            WHERE regexp_matches({whole_row}, '[^\pZ\pC]') AND {whole_row} <> ?""",
-            ["".join(header)],
-        )
-        for (row,) in db.sql("SELECT rowid + 1 FROM cells WHERE too_long LIMIT 1").fetchall():
-            raise DomainError(
-                f"row {row} has more cells than the header; quote a value that holds the separator"
-            )
-        return [header[place].strip() for place in places]
-
-    def _take_header(self, file: TextIO) -> tuple[list[str], str]:
-        """Read past any title and the header. The header is the line that names most columns."""
-        lines = [file.readline() for _ in range(_LINES_SEARCHED)]
-        wanted = set(map(column_key, self.wanted))
-        readings = [
-            (next(csv.reader([line], delimiter=delimiter), []), delimiter, number)
-            for number, line in enumerate(lines)
-            for delimiter in _DELIMITERS
-        ]
-        keys = [{column_key(cell.strip(' "')) for cell in cells} - {""} for cells, _, _ in readings]
-        if wanted:
-            scores = [len(found & wanted) for found in keys]
-        else:
-            widest = max(map(len, keys))
-            scores = [bool(found) and len(found) > widest / 2 for found in keys]
-        if not any(scores):
-            named = "".join(f" that names `{name}`" for name in self.wanted[:1])
-            raise DomainError(f"no header{named} was found, with commas, semicolons, tabs or bars")
-        cells, delimiter, number = readings[scores.index(max(scores))]
-        file.seek(0)
-        for _ in range(number + 1):
-            file.readline()
-        return cells, delimiter
 
 
 class ParquetFile(File):
@@ -141,6 +77,8 @@ class ParquetFile(File):
 
 
 class SqliteFile(File):
+    transactional = True
+
     def _read(self, db: DuckDBPyConnection, scratch: Path) -> list[str]:
         body = scratch / "rows.csv"
         try:
