@@ -136,7 +136,10 @@ class Rig(ExitStack):
         self.partitions = self.counts[topics.changelog]
         self.workers = []
         self.producer = KafkaProducer(
-            **connection.client_arguments(), linger_ms=5, batch_size=1 << 18, max_request_size=1 << 23
+            **connection.client_arguments(),
+            linger_ms=5,
+            batch_size=1 << 18,
+            max_request_size=1 << 23,
         )
         self.callback(self.producer.close, 1)
         self.beliefs = self.reader(topics.beliefs)
@@ -175,6 +178,7 @@ class Rig(ExitStack):
         """`published`, once it has that many turns or nothing has come for `patience` seconds."""
         deadline = time.monotonic() + patience
         while len(self.published()) < turns and time.monotonic() < deadline:
+            assert any(worker.child.running for worker in self.workers), "no worker is left"
             if self.beliefs.poll():
                 deadline = time.monotonic() + patience
         self.beliefs.read()
@@ -182,7 +186,7 @@ class Rig(ExitStack):
 
     def assert_beliefs(self, expected):
         missing, different = compare(self.collect(len(expected)), expected)
-        assert (missing, different) == (0, 0), [w.log.read_text() for w in self.workers]
+        assert (missing, different) == (0, 0), [w.log.read_text()[-2000:] for w in self.workers]
 
 
 def replayed(tracker, events):

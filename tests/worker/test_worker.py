@@ -1,10 +1,7 @@
-import os
-from pathlib import Path
-
 import pytest
 
-from belieftrack import Tracker, encode
-from belieftrack.offline.simulate import Noise, simulate, write_domain
+from belieftrack import Tracker
+from belieftrack.offline.simulate import simulate, write_domain
 from tests.worker.rig import Rig, replayed, wait_until
 
 

@@ -182,7 +182,8 @@ TIMEOUTS = Counter(
     missing=("system_action", "asr_result"),
 )
 REPUBLISHED = Counter(
-    "republished_beliefs_total", "Stored beliefs sent again, as an earlier owner may have failed to."
+    "republished_beliefs_total",
+    "Stored beliefs sent again, as an earlier owner may have failed to.",
 )
 
 LIVE_DIALOGS = Gauge("live_dialogs", "Dialogs that have neither ended nor expired.")

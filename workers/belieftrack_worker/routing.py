@@ -11,8 +11,8 @@ ORIGIN_HEADER = "origin"
 def home_input(event: Event) -> int:
     """The event's place in `Topics.inputs`. A timeout goes with the event that it replaces."""
     if isinstance(event, TurnTimeout):
-        return event.missing == "asr_result"
-    return isinstance(event, AsrResult)
+        return int(event.missing == "asr_result")
+    return int(isinstance(event, AsrResult))
 
 
 def home_partition(key: bytes, partitions: int) -> int:

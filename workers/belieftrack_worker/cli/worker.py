@@ -47,6 +47,6 @@ def command(**options: Any) -> None:
 
     # Below WARNING, the Kafka clients log the records that they carry.
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("belieftrack_worker.streaming").setLevel(logging.INFO)
-    logging.getLogger("belieftrack_worker.remedies.term").setLevel(logging.INFO)
+    for name in ("streaming", "reloads", "remedies.term"):
+        logging.getLogger(f"belieftrack_worker.{name}").setLevel(logging.INFO)
     run(Settings(**options))

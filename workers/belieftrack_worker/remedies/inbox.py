@@ -74,4 +74,6 @@ def take(first: Lane, second: Lane, limit: int) -> Records:
 
 
 def _weigh(records: Records) -> int:
-    return sum([r.serialized_value_size + r.serialized_key_size + _RECORD_OVERHEAD for r in records])
+    return sum(
+        [r.serialized_value_size + r.serialized_key_size + _RECORD_OVERHEAD for r in records]
+    )

@@ -172,7 +172,10 @@ class Term:
         client = self._consumer.client
         for number, partition in list(self._restoring.items()):
             # Read past the claim: compaction may have moved a record there, if its writer woke.
-            if partition.offset >= max(partition.epoch + 1, client.highwater(partition.changelog) or 0) - 1:
+            if (
+                partition.offset
+                >= max(partition.epoch + 1, client.highwater(partition.changelog) or 0) - 1
+            ):
                 client.pause(partition.changelog)
                 if partition.offset > partition.epoch:
                     await self._confirm()
@@ -182,7 +185,9 @@ class Term:
                 self._lanes[number] = first, second
                 first.regulate()
                 second.regulate()
-        metrics.RECOVERY_REMAINING.set(sum(max(p.epoch - p.offset, 0) for p in self._restoring.values()))
+        metrics.RECOVERY_REMAINING.set(
+            sum(max(p.epoch - p.offset, 0) for p in self._restoring.values())
+        )
         if not self._restoring:
             took = time.monotonic() - self._began
             metrics.RECOVERY.observe(took)

@@ -12,11 +12,11 @@ from belieftrack.errors import LateEventError, StateError
 from belieftrack_worker import metrics
 from belieftrack_worker.cluster.connection import ClusterError
 from belieftrack_worker.cluster.framing import RegistryUnavailableError
+from belieftrack_worker.reloads import Reloader
 from belieftrack_worker.remedies import DeposedError, Term, first_of
 from belieftrack_worker.routing import home_input, home_partition
 from belieftrack_worker.streaming.layout import Layout
 from belieftrack_worker.streaming.outbox import Outbox, Received
-from belieftrack_worker.streaming.reloads import Reloader
 from belieftrack_worker.streaming.settings import Settings
 from belieftrack_worker.streaming.shard import Shard
 
@@ -173,6 +173,13 @@ def _refuse(received: Received, error: Exception, outbox: Outbox) -> None:
         # Its message could quote the caller, so only its kind and place are told.
         reason, cause = "internal", f"Internal error: {type(error).__name__}"
         frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error("%s, at offset %d of %s-%d\n%s", cause, received.offset, received.topic, received.partition, frames)
+        log.error(
+            "%s, at offset %d of %s-%d\n%s",
+            cause,
+            received.offset,
+            received.topic,
+            received.partition,
+            frames,
+        )
     outbox.add_dead_letter(received, cause)
     metrics.DEAD_LETTERS.add(1, reason)

@@ -46,5 +46,10 @@ def encode_record(record: Record) -> bytes:
 
 def decode_record(data: bytes) -> Record:
     if data[:1] != _HEADER:
-        raise StateError(f"A stored dialog is not in format {FORMAT}; did a later release write it?")
-    return _decoder.decode(memoryview(data)[1:])
+        raise StateError(
+            f"A stored dialog is not in format {FORMAT}; did a later release write it?"
+        )
+    try:
+        return _decoder.decode(memoryview(data)[1:])
+    except msgspec.DecodeError:
+        raise StateError("A stored dialog is damaged") from None

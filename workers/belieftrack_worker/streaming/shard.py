@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from time import perf_counter
 
 from belieftrack import DialogState, Event, EventError, decode_state, encode, encode_state
-from belieftrack.dialog import timeouts_due
+from belieftrack.dialog.pairing import timeouts_due, turns_heard_of
 from belieftrack.limits import MAX_STATE_BYTES
 from belieftrack.messages import AsrResult, Label, TurnTimeout
 from belieftrack_worker import metrics
+from belieftrack_worker.reloads import Version
 from belieftrack_worker.remedies import TablePartition
 from belieftrack_worker.streaming.drift import observe_belief, observe_result
 from belieftrack_worker.streaming.outbox import Received
 from belieftrack_worker.streaming.records import Record, Unsent, decode_record, encode_record
-from belieftrack_worker.streaming.reloads import Version
 
 # No dialog has this id. Its `touched` is the time before which all dialogs have expired.
 _EXPIRY_KEY = b""
@@ -65,8 +65,15 @@ class Shard:
                 return
         took, at = int((stepped - loaded) * 1e6), received.timestamp
         unsent += [Unsent(encode(b), version.directory, version.model, at, took) for b in beliefs]
-        waiting = bool(state.results) or (state.turns or 0) > state.applied
-        fields = (time.time(), not state.closed, waiting, side, received.offset, encode_state(state))
+        waiting = turns_heard_of(state) > state.applied
+        fields = (
+            time.time(),
+            not state.closed,
+            waiting,
+            side,
+            received.offset,
+            encode_state(state),
+        )
         value = encode_record(Record(*fields, unsent))
         if len(value) > MAX_STATE_BYTES:
             value = encode_record(Record(*fields))
@@ -145,5 +152,4 @@ class Shard:
             yield
 
     def _wait_for(self, key: bytes, state: DialogState) -> None:
-        horizon = max(state.turns or 0, max(state.results, default=-1) + 1)
-        self.waits.setdefault(key, {}).setdefault(horizon, time.monotonic())
+        self.waits.setdefault(key, {}).setdefault(turns_heard_of(state), time.monotonic())

@@ -11,10 +11,10 @@ import uvloop
 
 from belieftrack_worker import metrics
 from belieftrack_worker.health import Health
-from belieftrack_worker.remedies import App, Stream, first_of
+from belieftrack_worker.reloads import Reloader
+from belieftrack_worker.remedies import App, Stream
 from belieftrack_worker.streaming.agent import Agent
 from belieftrack_worker.streaming.layout import Layout, claim_folder, read_layout
-from belieftrack_worker.streaming.reloads import Reloader
 from belieftrack_worker.streaming.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ def run(settings: Settings) -> None:
     layout = read_layout(settings)
     folder = claim_folder(settings.data_dir, layout)
     reloader = Reloader(settings.domain, settings.model)
+    reloader.watch(settings.reload_interval)
     # The collector would walk all that is loaded by now, in the middle of some caller's turn.
     gc.freeze()
     gc.set_threshold(20_000)
@@ -51,4 +52,4 @@ async def _serve(settings: Settings, layout: Layout, folder: Path, reloader: Rel
     for number in (signal.SIGINT, signal.SIGTERM):
         app.loop.add_signal_handler(number, stop.set)
     metrics.PROGRESS.set(time.time())
-    await first_of(app.run_until(stop, _GRACE_SECONDS), reloader.watch(settings.reload_interval))
+    await app.run_until(stop, _GRACE_SECONDS)
