@@ -10,6 +10,7 @@ from rich.table import Table
 from belieftrack import Tracker, encode
 from belieftrack.offline.evaluate import BASELINES, Evaluation, evaluate
 from belieftrack.offline.logs import read_events
+from belieftrack_worker.cli._files import NEW_FILE, write
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option, option
 
 T = TypeVar("T")
@@ -33,13 +34,23 @@ def _parse_baselines(_context: click.Context, _option: click.Parameter, text: st
     help="First entry only, final recombination, no recombination, exact posterior; or ''.",
 )
 @option("--json", "as_json", is_flag=True, help="Print JSON, with the data behind the plots.")
+@option("--html", type=NEW_FILE, help="Also write a page, with plots and the worst calls.")
 def command(
-    domain: Path, events: tuple[Path, ...], model: Path | None, baselines: list[str], as_json: bool
+    domain: Path,
+    events: tuple[Path, ...],
+    model: Path | None,
+    baselines: list[str],
+    html: Path | None,
+    as_json: bool,
 ) -> None:
     """Score the tracker on labelled events, beside its baselines."""
     tracker = Tracker.load(domain, model)
     log = [event for path in events for event in read_events(path)]
     result = evaluate(tracker, log, baselines, _show_progress)
+    if html:
+        from belieftrack.offline.pages.evaluation import evaluation_page
+
+        write(html, evaluation_page(tracker, result).encode())
     if as_json:
         click.echo(encode(result.summary()))
     else:

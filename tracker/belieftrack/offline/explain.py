@@ -1,0 +1,183 @@
+"""Why one dialog ended as it did. `pages` draws it."""
+
+from collections.abc import Iterable
+
+from msgspec import UNSET, Struct
+from msgspec.structs import replace
+
+from belieftrack.dialog import DialogState, Tracker, timeouts_due
+from belieftrack.domain import Domain
+from belieftrack.errors import EventError
+from belieftrack.messages import (
+    Accept,
+    AsrResult,
+    Belief,
+    Event,
+    Half,
+    Label,
+    SystemAct,
+    SystemAction,
+    TurnTimeout,
+)
+from belieftrack.partitions import Branch, PartitionsState, PartitionTracker
+from belieftrack.understanding.vendors import read_vendor
+
+MAX_RIVALS = 3
+_WORTH_FOLLOWING = 0.02
+
+
+class Step(Struct, frozen=True):
+    """One turn, and the belief and the whole tree after it."""
+
+    result: AsrResult  # with the turn's system acts in `system`
+    missing: list[Half]
+    belief: Belief
+    tree: list[Branch]
+
+
+class Subject(Struct, frozen=True):
+    """A listing, the unlisted caller or one slot's value, followed through the call."""
+
+    listing: str | None
+    values: dict[str, str]  # none for the unlisted caller
+    path: list[float]  # its probability before any turn, and then after each
+    true: bool | None  # None without a label
+
+
+class Explanation(Struct, frozen=True):
+    dialog_id: str
+    steps: list[Step]
+    callers: list[Subject]  # most probable at the end first; none without a directory
+    values: list[Subject]  # of the slots that stand alone
+    listings: dict[str, dict[str, str]]  # the values of every listing that a belief names
+    label: Label | None
+    refused: list[str]  # the cause for each event that was not applied
+
+
+def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
+    """Explain the events of one dialog. The beliefs are those that `replay` gives."""
+    events = list(events)
+    turns, refused = _pair(tracker, events)
+    if not turns:
+        raise EventError("; ".join(["The dialog has no result to explain", *refused[:1]]))
+
+    # One event may complete several turns, so they are applied again singly to see each state.
+    partitions = PartitionTracker(tracker.domain)
+    state, steps = DialogState(), []
+    states = [state.tracks.partitions]
+    for result, missing in turns:
+        state, [belief] = tracker.step(state, result)
+        states.append(state.tracks.partitions)
+        steps.append(Step(result, missing, belief, partitions.tree(states[-1])))
+
+    label, beliefs = _truth(events), [step.belief for step in steps]
+    callers, listings = _callers(tracker.domain, partitions, states, beliefs, label)
+    values = _values(tracker.domain, beliefs, label)
+    return Explanation(events[0].dialog_id, steps, callers, values, listings, label, refused)
+
+
+def _pair(
+    tracker: Tracker, events: list[Event]
+) -> tuple[list[tuple[AsrResult, list[Half]]], list[str]]:
+    """Each turn as the step came to see it, with the halves that timed out; and the refusals."""
+    state, refused = DialogState(), []
+    counted: list[Event] = []
+    for event in events:
+        try:
+            before, (state, _) = state, tracker.step(state, event)
+        except EventError as error:
+            refused.append(str(error))
+            continue
+        if state is not before:
+            counted.append(event)
+    counted += timeouts_due(state, events[0].dialog_id) if events else []
+
+    prompts: dict[int, list[SystemAct]] = {}
+    results: dict[int, AsrResult] = {}
+    missing: dict[int, list[Half]] = {}
+    for event in counted:
+        if isinstance(event, SystemAction):
+            prompts[event.turn] = event.acts
+        elif isinstance(event, AsrResult):
+            results[event.turn] = event if event.vendor is None else read_vendor(event)
+        elif isinstance(event, TurnTimeout):
+            missing.setdefault(event.turn, []).append(event.missing)
+            if event.missing == "asr_result":
+                results[event.turn] = AsrResult(event.dialog_id, event.turn, status="no_input")
+    turns = []
+    for number, result in sorted(results.items()):
+        acts = prompts.get(number, []) if result.system is None else result.system
+        turns.append((replace(result, system=acts), missing.get(number, [])))
+    return turns, refused
+
+
+def _truth(events: list[Event]) -> Label | None:
+    """What the labels say of the end of the call. One for the whole call outranks any turn's."""
+    labels = [event for event in events if isinstance(event, Label)]
+    labels.sort(key=lambda label: (label.turn is None, label.turn or 0), reverse=True)
+    if not labels:
+        return None
+    listing = next((label.listing for label in labels if label.listing is not UNSET), UNSET)
+    values = next((label.values for label in labels if label.values is not None), None)
+    return Label(labels[0].dialog_id, listing=listing, values=values)
+
+
+def _callers(
+    domain: Domain,
+    partitions: PartitionTracker,
+    states: list[PartitionsState | None],
+    beliefs: list[Belief],
+    label: Label | None,
+) -> tuple[list[Subject], dict[str, dict[str, str]]]:
+    """The winner, its strongest rivals, any that was accepted, the true one, and the unlisted."""
+    if domain.directory is None or domain.spec.directory is None:
+        return [], {}
+    truth = label.listing if label else UNSET
+    peaks: dict[str, float] = {}
+    for listing in (listing for belief in beliefs for listing in belief.listings):
+        peaks[listing.id] = max(listing.p, peaks.get(listing.id, 0.0))
+    rivals = sorted(
+        (id_ for id_ in peaks if peaks[id_] >= _WORTH_FOLLOWING), key=lambda i: -peaks[i]
+    )
+    wanted = [
+        *(listing.id for listing in beliefs[-1].listings[:2]),
+        *rivals[:MAX_RIVALS],
+        *[b.advice.listing for b in beliefs if isinstance(b.advice, Accept)][:1],
+        truth,
+    ]
+    named = dict.fromkeys(id_ for id_ in [*wanted, *peaks] if isinstance(id_, str))
+    rows = {id_: found[0] for id_ in named if (found := domain.directory.rows_of(id_))}
+    listings = {id_: domain.directory.row_values(row) for id_, row in rows.items()}
+
+    followed = [id_ for id_ in rows if id_ in wanted]
+    chosen = [rows[id_] for id_ in followed]
+    chances = [partitions.probabilities(state, chosen) for state in states] if chosen else []
+    paths: dict[str | None, list[float]] = {
+        id_: [turn[place] for turn in chances] for place, id_ in enumerate(followed)
+    }
+    paths[None] = [domain.spec.directory.unlisted, *(belief.unlisted for belief in beliefs)]
+    callers = [
+        Subject(id_, listings.get(id_ or "", {}), path, None if truth is UNSET else id_ == truth)
+        for id_, path in paths.items()
+    ]
+    return sorted(callers, key=lambda caller: -caller.path[-1]), listings
+
+
+def _values(domain: Domain, beliefs: list[Belief], label: Label | None) -> list[Subject]:
+    """Each lone slot's last leading value, and its true one. Before any turn all is unstated."""
+    truth = label.values if label else None
+    subjects = []
+    for slot in domain.spec.slots:
+        if slot in domain.spec.listed_slots:
+            continue
+        heads = [
+            {entry.value: entry.p for entry in concept.values} if concept else {}
+            for concept in (belief.concepts.get(slot) for belief in beliefs)
+        ]
+        right = (truth or {}).get(slot)
+        for value in dict.fromkeys([next(iter(heads[-1]), None), right]):
+            if value is not None:
+                path = [0.0, *(head.get(value, 0.0) for head in heads)]
+                true = None if right is None else value == right
+                subjects.append(Subject(None, {slot: value}, path, true))
+    return subjects
