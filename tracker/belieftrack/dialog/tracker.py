@@ -1,6 +1,6 @@
 """The step: (dialog state, event) -> (dialog state, beliefs)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from belieftrack.dialog.state import DialogState, Tracks
 from belieftrack.domain import Domain
 from belieftrack.evidence import Turn
 from belieftrack.messages import AsrResult, Belief, Event, Label, SystemAct, SystemAction
-from belieftrack.partitions import Head
+from belieftrack.partitions import Branch, Head
 from belieftrack.understanding.parses import group_interpretations
 from belieftrack.understanding.prompts import read_prompt
 from belieftrack.understanding.text import Reading, TextReader
@@ -37,7 +37,7 @@ class Tracker:
         self.model = model or Model()
         self._slots = domain.spec.slots
         self.reader = TextReader(domain, self.model.text)
-        self.joint = JointTracker(domain, self.reader)
+        self._joint = JointTracker(domain, self.reader)
         self._observe = observe
         self._concepts = ConceptTracker(domain, self.model.concepts)
         self._advisor = Advisor(domain)
@@ -46,7 +46,7 @@ class Tracker:
     def load(cls, domain: str | Path, model: str | Path | None = None) -> "Tracker":
         """Open a domain file and a model file, and have all code compiled before any call."""
         tracker = cls(Domain.load(domain), Model.load(model) if model else None)
-        for part in (tracker.reader, tracker.joint, tracker._concepts):
+        for part in (tracker.reader, tracker._joint, tracker._concepts):
             part.warm_up()
         return tracker
 
@@ -82,6 +82,16 @@ class Tracker:
             beliefs.append(belief)
         return state, beliefs
 
+    def tree(self, state: DialogState | None) -> list[Branch]:
+        """Every partition of the dialog's latest belief, parents before their children."""
+        tracks = (state or _NEW_DIALOG).tracks
+        return self._joint.tree(tracks.partitions, tracks.text)
+
+    def probabilities(self, state: DialogState | None, rows: Sequence[int]) -> list[float]:
+        """The latest belief in these rows of the directory, whether or not they are in its head."""
+        tracks = (state or _NEW_DIALOG).tracks
+        return self._joint.probabilities(tracks.partitions, tracks.text, rows)
+
     def _read(self, acts: list[SystemAct], result: AsrResult) -> Turn:
         prompt = read_prompt(
             acts if result.system is None else result.system, self._slots, "system"
@@ -96,7 +106,7 @@ class Tracker:
         if turn.result.nbest:
             reading = self.reader.read(turn.prompt, turn.result)
             turn = replace(turn, spoken=reading.spoken)
-        partitions, text, head = self.joint.update(tracks.partitions, tracks.text, turn, reading)
+        partitions, text, head = self._joint.update(tracks.partitions, tracks.text, turn, reading)
         if self._observe:
             self._observe(turn, head)
         concepts, report = self._concepts.update(
