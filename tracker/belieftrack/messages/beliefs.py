@@ -1,6 +1,6 @@
 """What the tracker publishes. Lists come most probable first and show the head only."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -43,22 +43,34 @@ class ConceptBelief(Struct, frozen=True, gc=False):
     unstated: Probability
 
 
+class GiveUp(Act, frozen=True, tag="give_up"):
+    """More questions will not help.
+
+    The caller is `unlisted`, the leading rows are `duplicates`, or the questions are `exhausted`.
+    """
+
+    reason: Literal["unlisted", "duplicates", "exhausted"] | None = None
+
+
 class Accept(Act, frozen=True, tag="accept"):
-    """Act on this listing or these values without a confirmation."""
+    """Act on this listing or these values without a confirmation.
+
+    `then` is the advice on the stand-alone slots, when the listing is sure before they are.
+    """
 
     listing: str | None = None
     values: Values = {}
-
-
-class GiveUp(Act, frozen=True, tag="give_up"):
-    """More questions will not find this caller."""
+    then: Request | Confirm | GiveUp | None = None
 
 
 Advice = Request | Confirm | Accept | GiveUp
 
 
 class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
-    """A full snapshot after one turn. `version` counts the turns applied."""
+    """A full snapshot after one turn. `version` counts the turns applied.
+
+    `hints` are phrases for the recogniser. They hold stored details: never say them to the caller.
+    """
 
     dialog_id: str
     turn: int
@@ -68,3 +80,4 @@ class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
     partitions: list[PartitionBelief]
     concepts: dict[str, ConceptBelief]
     advice: Advice | None = None
+    hints: list[str] = []

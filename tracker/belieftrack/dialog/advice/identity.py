@@ -1,0 +1,164 @@
+"""Advice on who is calling.
+
+A listing is accepted once the chance that it is wrong is at most the risk. The share of calls that
+end in a wrong accept is the mean of that chance over accepts, so it is at most the risk too,
+however many turns a call has and whatever is asked. That rests on calibrated beliefs, so two known
+ways in which they flatter a listing are undone first: too few strangers, and repeated errors.
+"""
+
+from itertools import islice
+from math import log2
+
+import numpy as np
+from msgspec import Struct
+
+from belieftrack.dialog.advice.notes import UNTOUCHED, Notes
+from belieftrack.dialog.advice.questions import Questions
+from belieftrack.domain import Directory, Domain
+from belieftrack.messages import Accept, Advice, Confirm, GiveUp
+from belieftrack.partitions import Head
+from belieftrack.partitions.head import LISTINGS, NEGLIGIBLE
+
+ERRORS_REPEAT = 0.4  # the share of misheard values that come back the same at the next attempt
+YES_ODDS = 20  # about what a yes multiplies the odds by
+# Give up at this belief in an unlisted caller; or at the second, once everything has been asked.
+SURELY_UNLISTED, LIKELY_UNLISTED = 0.99, 0.95
+# Roughly how much of a value survives the telephone. Other types have a small vocabulary.
+_AUDIBLE = {"name": 0.7, "code": 0.7, "phrase": 0.8}
+_LEAST_SHARE = 0.05  # a slot that bears on less of the doubt is not worth a turn
+_ALIKE_TAIL = 0.1  # of the rows beyond the head, the share that differ where all in it agree
+_TINY = 1e-12
+_UNLISTED, _DUPLICATES, _EXHAUSTED = GiveUp("unlisted"), GiveUp("duplicates"), GiveUp("exhausted")
+
+
+class Lead(Struct, frozen=True, gc=False, array_like=True):
+    listing: str
+    odds: float  # against it
+    flattery: float  # the factor by which repeated parses have lowered those odds unduly
+
+
+class Identity:
+    def __init__(self, domain: Domain, questions: Questions, risk: float) -> None:
+        directory, source = domain.directory, domain.spec.directory
+        assert directory is not None
+        assert source is not None
+        self._questions, self._odds = questions, risk / (1 - risk)
+        # Weighs the unlisted caller as if strangers were twice as common as the domain says.
+        self._wariness = 2 * (1 - source.unlisted) / max(1 - 2 * source.unlisted, 0.5)
+        self._plan = [
+            (
+                slots,
+                [
+                    (s, _bits(directory, s) * _AUDIBLE.get(domain.spec.slots[s].type, 1.0))
+                    for s in slots
+                ],
+            )
+            for slots in questions.listed
+        ]
+
+    def advise(
+        self, before: Lead | None, notes: Notes, echo: bool, head: Head
+    ) -> tuple[Lead | None, Advice]:
+        if not head.listings:
+            return None, _UNLISTED
+        first, unlisted = head.listings[0], head.unlisted
+        doubt = max(1 - first.p + (self._wariness - 1) * unlisted, _TINY)
+        odds, flattery = doubt / max(first.p, _TINY), 1.0
+        if before and before.listing == first.id:
+            flattery = before.flattery
+            if echo:
+                flattery *= max(before.odds / odds * ERRORS_REPEAT, 1.0)
+        lead = Lead(first.id, odds, flattery)
+        if odds * flattery <= self._odds:
+            return lead, Accept(first.id)
+        if unlisted >= LIKELY_UNLISTED and self._has_had_a_chance(notes, unlisted):
+            return lead, _UNLISTED
+        return lead, self._ask(notes, head, doubt, odds * flattery <= self._odds * YES_ODDS)
+
+    def _has_had_a_chance(self, notes: Notes, unlisted: float) -> bool:
+        """Nobody is turned away on a single answer."""
+        attempts = [notes.get(slots[0], UNTOUCHED).attempts for slots, _ in self._plan]
+        return sum(attempts) > 1 and (unlisted >= SURELY_UNLISTED or all(attempts))
+
+    def _ask(self, notes: Notes, head: Head, doubt: float, yes_suffices: bool) -> Advice:
+        """The question expected to tell most.
+
+        A slot tells its bits, times the belief in callers whose value is not the leading one, and
+        less for each earlier attempt.
+        """
+        questions, listings, marginals = self._questions, head.listings, head.marginals
+        listed, strangers = 1 - head.unlisted, self._wariness * head.unlisted
+        crowded = len(listings) == LISTINGS and listings[-1].p > NEGLIGIBLE
+        least, separable = _LEAST_SHARE * doubt, False
+        best, best_gain = None, 0.0
+        for slots, members in self._plan:
+            gain, most, focus = 0.0, 0.0, None
+            for slot, bits in members:
+                marginal = marginals[slot]
+                rivals = listed - next(iter(marginal.values()), 0.0)
+                note = notes.get(slot)
+                if note is None and crowded and len(marginal) == 1:
+                    rivals *= _ALIKE_TAIL
+                if rivals + strangers < least:
+                    continue
+                separable = True
+                part = bits * (rivals + strangers)
+                if note is not None:
+                    if not questions.can_request(slot, note):
+                        continue
+                    part = (
+                        bits * (rivals + strangers * ERRORS_REPEAT) * ERRORS_REPEAT**note.attempts
+                    )
+                gain += part
+                if focus is None or rivals > most:
+                    most, focus = rivals, slot
+            if focus and gain > best_gain:
+                best, best_gain = (slots, focus), gain
+
+        if best is None:
+            ending = _DUPLICATES if not separable else _UNLISTED if listed < 0.5 else _EXHAUSTED
+            return self._confirm(list(marginals), notes, head, least) or ending
+        slots, slot = best
+        note, alike = notes.get(slot, UNTOUCHED), self._rivals_sound_alike(slot, head)
+        if (
+            yes_suffices
+            and note.attempts
+            and (confirm := self._confirm(slots, notes, head, doubt / 2))
+        ):
+            return confirm
+        return questions.request(slots, slot, note, alike)
+
+    def _confirm(self, slots: list[str], notes: Notes, head: Head, least: float) -> Confirm | None:
+        """Read back a likely value that the caller said, if a yes would rule out enough rivals."""
+        for slot in slots:
+            value, p = next(iter(head.marginals[slot].items()), ("", 0.0))
+            note = notes.get(slot, UNTOUCHED)
+            if (
+                p >= 0.5
+                and 1 - head.unlisted - p >= least
+                and self._questions.can_confirm(value, note)
+                and not self._rivals_sound_alike(slot, head)
+            ):
+                return Confirm({slot: value})
+        return None
+
+    def _rivals_sound_alike(self, slot: str, head: Head) -> bool:
+        """Whether the runner-up holds much of the slot's doubt, and sounds like the leader."""
+        if len(marginal := head.marginals[slot]) < 2:
+            return False
+        (value, p), (rival, rival_p) = islice(marginal.items(), 2)
+        serious = 4 * rival_p > 1 - head.unlisted - p
+        return serious and self._questions.sound_alike(slot, value, rival)
+
+
+def _bits(directory: Directory, slot: str) -> float:
+    """How rarely two customers share the slot's value. An empty cell is shared with everyone."""
+    codes = directory.code_range(slot)
+    shares = directory.index.masses[codes.start : codes.stop] / directory.total_weight
+    blank = float(directory.shares(slot, [""])[0])
+    if blank >= 1:
+        return 0.0
+    # One more bit, since even a value that all customers share can expose a stranger.
+    return (1 - blank) * (
+        1 - log2(max(np.square(shares).sum() - blank**2, _TINY) / (1 - blank) ** 2)
+    )

@@ -1,0 +1,84 @@
+"""What has been asked of each slot, and what the caller was heard to say."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from belieftrack.domain import DomainSpec
+from belieftrack.evidence import Turn
+from belieftrack.understanding.text import Language
+from belieftrack.understanding.text.utterance import MAX_ENTRY_LENGTH
+from belieftrack.understanding.text.words import tidy
+
+MAX_CONFIRMS = 4  # of one slot, whatever the values
+_LEAST_HEARD = 0.1  # a less probable entry is the recogniser's noise, not something the caller said
+_RUNNERS_UP, _REMEMBERED = 4, 12
+
+
+class Note(Struct, frozen=True, gc=False, array_like=True):
+    attempts: int = 0  # the times it was asked for or volunteered
+    spelled: bool = False
+    last: str = ""  # the value that led in the last attempt
+    echoed: bool = False  # whether it had led in the attempt before too
+    said: tuple[str, ...] = ()  # the only values that may be read out
+    confirmed: tuple[str, ...] = ()  # those that were, in order
+
+
+Notes = dict[str, Note]
+UNTOUCHED = Note()
+
+
+class NoteTaker:
+    def __init__(self, spec: DomainSpec, language: Language) -> None:
+        self._stored, self._language = frozenset(spec.listed_slots), language
+
+    def add(self, before: Notes, turn: Turn) -> tuple[Notes, bool]:
+        """The notes after a turn, and whether its parses only said again what earlier ones had."""
+        prompt, notes, heard = turn.prompt, before.copy(), self._heard(turn)
+        echoes = 0
+        for slot in prompt.requested:
+            heard.setdefault(slot, ("", ()))
+        for slot, (value, said) in heard.items():
+            note = notes.get(slot, UNTOUCHED)
+            spelled = prompt.spell or turn.result.input == "dtmf"
+            # Spelling and keying go wrong in other ways than speech does.
+            echoed = value == note.last != "" and (note.spelled or not spelled)
+            echoes += echoed
+            if note.said:
+                said = tuple(dict.fromkeys(said + note.said))[:_REMEMBERED]
+            spelled |= note.spelled
+            notes[slot] = Note(
+                note.attempts + 1, spelled, value or note.last, echoed, said, note.confirmed
+            )
+        if prompt.explicit:
+            for slot, value in prompt.confirmed.items():
+                note = notes.get(slot, UNTOUCHED)
+                notes[slot] = replace(note, confirmed=(*note.confirmed, value)[-MAX_CONFIRMS:])
+        return notes, bool(turn.parsed) and 0 < echoes == len(heard)
+
+    def _heard(self, turn: Turn) -> dict[str, tuple[str, tuple[str, ...]]]:
+        """For each slot that was given, its leading value and those that may be read out.
+
+        A stored value may be only if it would have been heard with no directory at all: as the
+        sender's first parse, or word for word in the first text. Reading out a near miss or a
+        runner-up that the directory favours would tell the caller what the directory holds.
+        """
+        heard: dict[str, tuple[str, tuple[str, ...]]] = {}
+        for group in turn.parsed or turn.spoken:
+            for place, slot in enumerate(group.shape.slots):
+                if slot in heard or (group.p[0] < _LEAST_HEARD and self._is_noise(slot, turn)):
+                    continue
+                column = group.columns[place]
+                if slot not in self._stored:
+                    heard[slot] = column[0], tuple(column[:_RUNNERS_UP])
+                elif turn.parsed or self._is_verbatim(column[0], turn):
+                    heard[slot] = column[0], (column[0],)
+                else:
+                    heard[slot] = column[0], ()
+        return heard
+
+    def _is_noise(self, slot: str, turn: Turn) -> bool:
+        return slot in self._stored or slot not in turn.prompt.requested
+
+    def _is_verbatim(self, value: str, turn: Turn) -> bool:
+        text = tidy(turn.result.nbest[0].text[:MAX_ENTRY_LENGTH], self._language)
+        return f" {tidy(value, self._language)} " in f" {text} "
