@@ -70,7 +70,7 @@ class JointTracker:
         assert self._pool is not None
         factors = self._pool.factors(text)
         head = self._partitions.view(state, factors, TEXT_PARTITIONS, RESCORED_ROWS)
-        if wider := self._pool.widen(text, head.rows):
+        if wider := self._pool.widen(text, head.rows, [listing.p for listing in head.listings]):
             factors = self._pool.factors(wider)
             head = self._partitions.view(state, factors, TEXT_PARTITIONS, RESCORED_ROWS)
         return factors, head

@@ -94,7 +94,7 @@ def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attemp
     true = int(lexicon.places([value])[0])
     merits: dict[int, float] = {}
     for attempt in attempts:
-        found = matcher.search(attempt, 2 * CANDIDATES)
+        found = matcher.search(attempt, 2 * CANDIDATES, lead=1_000)
         for place, score in zip(found.places.tolist(), found.scores.tolist(), strict=True):
             merits[place] = max(merits.get(place, score), score)
     rivals = sorted(merits.keys() - {true}, key=lambda place: (-merits[place], place))

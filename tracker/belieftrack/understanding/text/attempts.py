@@ -35,6 +35,8 @@ class Ear:
         )
         if kind in WORDY:
             spelled = letters >= _LEAST_SPELLED and 2 * letters > len(words)
+            if chance < 1 and not spelled and all(len(w.text) < 2 or w.text.isdigit() for w in words):
+                return None
             return "spelled" if spelled or (spell and chance == 1) else kind
         if chance == 1:
             return kind

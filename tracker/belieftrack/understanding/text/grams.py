@@ -121,8 +121,12 @@ def search(
     postings: Codes,
     votes: NDArray[np.uint8],
     wanted: int,
+    lead: int,
 ) -> Codes:
-    """The keys that share most with the lattices. `votes` is all zeros before and after."""
+    """The keys that share most with the lattices, and are at most `lead` votes behind the best.
+
+    `votes` is all zeros before and after.
+    """
     grams, ends = _lattice_grams(arcs, nodes, mask[0], len(buckets) - 1)
     # Each distinct gram, rarest first. An insertion sort compiles far sooner than numpy's.
     order, distinct = np.empty(len(grams), np.int64), 0
@@ -159,4 +163,6 @@ def search(
             best[at], merits[at] = best[at - 1], merits[at - 1]
             at -= 1
         best[at], merits[at], kept = key, merit, min(kept + 1, wanted)
+    while kept > 1 and merits[kept - 1] < merits[0] - lead:
+        kept -= 1
     return best[:kept]

@@ -124,15 +124,8 @@ class Language:
         )
         self.answer = _whole_words(f"(?P<no>{file.no})|(?P<yes>{file.yes})")
         self.choices = [_whole_words(pattern) for pattern in file.choices]
-        self.hints = [
-            _whole_words(pattern)
-            for pattern in (
-                file.with_letter,
-                file.with_double,
-                file.with_single,
-                file.without_letter,
-            )
-        ]
+        hints = file.with_letter, file.with_double, file.with_single, file.without_letter
+        self.hints, self.any_hint = list(map(_whole_words, hints)), _whole_words("|".join(hints))
         self.rewrites = [(re.compile(pattern), new) for pattern, new in file.rewrites]
         self._sounds = [(re.compile(pattern), new) for pattern, new in file.sounds]
         self.close_sounds = _pairs(file.close_sounds)

@@ -14,7 +14,7 @@ from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
 
-CANDIDATES = 24
+CANDIDATES, LEAD = 16, int(__import__("os").environ.get("LEAD",25))
 # More than this is a poor match: not enough to claim words, nor to stand for a slot not asked for.
 CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 40.0, -40.0
@@ -57,14 +57,14 @@ class Matcher:
             return math.log(attempt.chance)
         return self.calibrations[attempt.channel].novel
 
-    def search(self, attempt: Attempt, wanted: int = CANDIDATES) -> Matches:
+    def search(self, attempt: Attempt, wanted: int = CANDIDATES, lead: int = LEAD) -> Matches:
         """Match the values that the index offers."""
         lexicon, graphs = self.lexicon, _unfold(attempt)
         found: dict[int, None] = {}
         for graph, view in zip(graphs, lexicon.views, strict=False):
             keys = grams.search(
                 *graph, view.starts, view.mask, view.buckets, view.postings, lexicon.votes,
-                wanted // len(graphs),
+                wanted // len(graphs), lead,
             )  # fmt: skip
             found.update(dict.fromkeys(lexicon.owners(keys).tolist()))
         return self._match(attempt, graphs, np.array(list(found), np.int32))

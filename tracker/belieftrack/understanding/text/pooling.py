@@ -23,6 +23,7 @@ from belieftrack.understanding.text.reader import Heard, Reading, TextReader
 MAX_ATTEMPTS, MAX_VALUES = 4, 16
 # A value is left out of a factor when it gains less than this, or falls this far behind the best.
 LEAST_GAIN, LONGEST_LEAD = 0.3, 9.0
+CONTENDER = 1e-3  # a row is looked at again while it has this share of the first's probability
 IMPLICIT_YES = 0.3  # what a yes counts for, when the values were only repeated
 
 
@@ -70,11 +71,12 @@ class Pool:
                 factors.append(Factor(slot, values, ratios.tolist(), evidence.unlisted))
         return factors
 
-    def widen(self, state: TextState, rows: list[int]) -> TextState | None:
+    def widen(self, state: TextState, rows: list[int], chances: list[float]) -> TextState | None:
         """The evidence with these rows' values in it too, or None if that changes nothing.
 
         An index misses a badly heard value, which still counts for a row that other slots favour.
         """
+        rows = [row for row, p in zip(rows, chances, strict=True) if p > chances[0] * CONTENDER]
         widened = {}
         codes = self._directory.row_codes(np.array(rows, np.int32)).tolist()
         for (slot, matcher), column in zip(self._matchers.items(), codes, strict=True):

@@ -117,11 +117,8 @@ class TextReader:
 
     def _has_content(self, utterance: Utterance) -> bool:
         fillers = self.language.fillers
-        return any(
-            word.digits or (word.text and word.text not in fillers)
-            for entry in utterance.entries
-            for word in entry.words
-        )
+        words = utterance.entries[0].words if utterance.entries else []
+        return any(word.digits or (word.text and word.text not in fillers) for word in words)
 
     def _hear(
         self,

@@ -34,26 +34,27 @@ class Utterance(NamedTuple):
 
 
 def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utterance:
-    scores: dict[str, float | None] = {}
+    nbest = result.nbest[:MAX_ENTRIES]
+    weights, confidence = _weigh([entry.score for entry in nbest], result.score_type)
+    texts: dict[str, float] = {}
     room = MAX_TOTAL_LENGTH
-    for hypothesis in result.nbest[: 3 * MAX_ENTRIES]:
+    for hypothesis, weight in zip(nbest, weights, strict=True):
         # Cut again, since normalising can make one character into many.
         text = tidy(hypothesis.text[:MAX_ENTRY_LENGTH], language)[:MAX_ENTRY_LENGTH]
-        if text and text not in scores:
-            room -= len(text)
-            if room < 0 or len(scores) == MAX_ENTRIES:
-                break
-            scores[text] = hypothesis.score
-    weights, confidence = _weigh(list(scores.values()), result.score_type)
+        if (room := room - len(text)) < 0:
+            break
+        if text:
+            texts[text] = texts.get(text, 0.0) + weight
+    hinted, total = language.any_hint.search("\n".join(texts)), sum(texts.values())
     entries, hints = [], []
-    for text, weight in zip(scores, weights, strict=True):
-        text, hint = _take_hint(text, language)
+    for text, weight in texts.items():
+        text, hint = _take_hint(text, language) if hinted else (text, None)
         text, answer = _take_answer(text, prompt, language)
         words = split_words(_name_choice(text, prompt, language), language)
         if hint and all(word.text in language.fillers for word in words):
             # "No, with a y" is about the value just read out.
             words = split_words(tidy(" ".join(prompt.confirmed.values()), language), language)
-        entries.append(Entry(words[:MAX_ENTRY_LENGTH], weight, answer))
+        entries.append(Entry(words[:MAX_ENTRY_LENGTH], weight / total, answer))
         hints.append(hint)
     return Utterance(entries, confidence, next(filter(None, hints), None), result.input == "dtmf")
 
@@ -74,9 +75,7 @@ def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], fl
         else:
             weights = [min(max(score, 0), 1) for score in given]
             confidence = min(sum(weights), 1)
-    weights = [max(weight, MIN_WEIGHT) for weight in weights]
-    total = sum(weights)
-    return [weight / total for weight in weights], max(confidence, MIN_WEIGHT)
+    return [max(weight, MIN_WEIGHT) for weight in weights], max(confidence, MIN_WEIGHT)
 
 
 def _take_answer(
