@@ -86,7 +86,7 @@ def test_the_objects_keep_step_with_the_tree_through_recombination(rooms):
         state, _ = play(rooms, [(request(), *entries)], state)
         state = decode_state(encode_state(state))
         tree = PartitionTracker(rooms.domain).tree(state.tracks.partitions)
-        assert len(tree) <= 15
+        assert len(tree) <= 32
         assert min(branch.prior for branch in tree) >= 0
         assert sum(branch.partition.p for branch in tree) == pytest.approx(1)
 

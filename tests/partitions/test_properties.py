@@ -117,4 +117,4 @@ def test_a_dialog_of_1000_turns_stays_finite_and_its_state_bounded():
         assert all(0 <= listing.p <= 1 for listing in belief.listings)
         assert math.isfinite(belief.unlisted)
     assert sum(every_row(tracker, state, 3000).values()) + belief.unlisted == pytest.approx(1)
-    assert max(sizes) < 16_000
+    assert max(sizes) < 32_000

@@ -102,12 +102,12 @@ def count(
     _clear(marks, nodes, EQUALS)
     _clear(marks, codes, 0)
 
-    masses = np.zeros((entries, len(nodes)))
+    masses = tally[1:].view(np.float64)  # in place, to spare the cache a second table
     for entry in range(entries):
-        left = 0.0
-        for node in range(ROOT, len(nodes)):
-            masses[entry, node] = tally[entry + 1, node]
-            left -= masses[entry, node]
+        tally[entry + 1, UNLISTED] = left = 0
+        for node in range(len(nodes)):
+            weight = tally[entry + 1, node]
+            masses[entry, node], left = weight, left - weight
         if by_branch and asked < 0:
             masses[entry, ROOT] = left + index.masses[: index.first_codes[1]].sum()
         elif by_branch and codes[0, entry] != UNKNOWN:

@@ -23,11 +23,11 @@ from belieftrack.partitions.tree import (
     contradict,
 )
 
-LISTINGS, PARTITIONS, VALUES = 5, 5, 5
+LISTINGS, PARTITIONS, VALUES = 5, 4, 5
 NEGLIGIBLE = 1e-4
 
-# The kinds of clause in a partition's description. The last has a bit for each of its slots.
-_EQUALS, _EXCLUDES, _TOGETHER = range(3)
+# The kinds of clause in a description. The last has a bit for each of its slots.
+_MARGINAL, _EQUALS, _EXCLUDES, _TOGETHER = range(4)
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -42,29 +42,27 @@ def read_head(space: Space, nodes: Nodes, weights: Floats, length: int) -> Head:
     found, chances = space.listings(nodes, weights, length)
     rows = found[:, ROW].tolist()
     listings = list(map(Listing, space.listing_ids(rows), chances.tolist()))
-    leaders, beliefs = _leaders(weights, PARTITIONS)
-    unlisted, *leading = beliefs.tolist()
-
-    slots, codes, shares = _marginals(nodes, weights, found, chances)
-    marginals: Marginals = {slot: {} for slot in space.slots}
-    values = unpack(space.packed(codes))
-    for slot, value, p in zip(slots.tolist(), values, shares.tolist(), strict=True):
-        if value:
-            marginals[space.slots[slot]][value] = p
-    return Head(listings, rows, unlisted, describe(space, nodes, leaders, leading), marginals)
+    leaders = _leaders(weights, PARTITIONS)
+    return Head(listings, rows, *describe(space, nodes, weights, leaders, found, chances))
 
 
 def describe(
-    space: Space, nodes: Nodes, chosen: Codes, beliefs: list[float]
-) -> list[PartitionBelief]:
-    """The chosen partitions in terms of the values that they were split on."""
-    clauses, codes = _clauses(nodes, chosen, space.exclusive)
+    space: Space, nodes: Nodes, weights: Floats, chosen: Codes, found: Codes, chances: Floats
+) -> tuple[float, list[PartitionBelief], Marginals]:
+    """The unlisted caller's belief, the chosen partitions in terms of values, and the marginals."""
+    clauses, codes, beliefs = _clauses(nodes, weights, chosen, found, chances, space.exclusive)
     values, slots, start = unpack(space.packed(codes)), space.slots, 0
-    partitions = [PartitionBelief(p, {}, {}) for p in beliefs]
+    shares = beliefs.tolist()
+    unlisted = shares.pop()
+    partitions = [PartitionBelief(p, {}, {}) for p in shares[-len(chosen) :]]
+    marginals: Marginals = {}
     for place, kind, slot, end in clauses.tolist():
         partition = partitions[place]
         if kind == _EQUALS and values[start]:
             partition.equals[slots[slot]] = values[start]
+        elif kind == _MARGINAL:
+            marginals[slots[slot]] = marginal = dict(zip(values[start:end], shares[start:end]))  # noqa: B905
+            marginal.pop("", None)
         elif kind == _EQUALS:
             partition.blank.append(slots[slot])
         elif kind == _TOGETHER:
@@ -73,34 +71,44 @@ def describe(
         elif excluded := list(filter(None, values[start:end])):
             partition.excludes[slots[slot]] = excluded
         start = end
-    return partitions
+    return unlisted, partitions, marginals
 
 
 @compiled
-def _leaders(weights: Floats, most: int) -> tuple[Codes, Floats]:
-    """The leading partitions; and the belief in the unlisted caller, followed by theirs."""
-    left = np.empty(len(weights))
+def _leaders(weights: Floats, most: int) -> Codes:
+    left, chosen = np.empty(len(weights)), np.empty(most, np.int32)
     for node in range(len(weights)):
-        left[node] = min(belief_of(weights, node), 1.0)
-    chosen, beliefs, size = np.empty(most, np.int32), np.empty(most + 1), 0
-    beliefs[0] = left[UNLISTED]
-    while size < most:
+        left[node] = belief_of(weights, node)
+    for size in range(most):
         best = ROOT
         for node in range(ROOT, len(left)):
             best = node if left[node] > left[best] else best
         if size and left[best] < NEGLIGIBLE:
-            break
-        chosen[size], beliefs[size + 1], left[best] = best, left[best], -1.0
-        size += 1
-    return chosen[:size], beliefs[: size + 1]
+            return chosen[:size]
+        chosen[size], left[best] = best, -1.0
+    return chosen
 
 
 @compiled
-def _clauses(nodes: Nodes, chosen: Codes, exclusive: bool) -> tuple[Codes, Codes]:
-    """Lines of (partition, kind, slot, end of its codes), and the codes."""
-    width = nodes.shape[1] - EQUALS
-    clauses = np.empty((len(chosen) * (len(nodes) + 2 * width), 4), np.int32)
-    codes, size, count = np.empty(len(chosen) * len(nodes) * width, np.int32), 0, 0
+def _clauses(
+    nodes: Nodes, weights: Floats, chosen: Codes, found: Codes, chances: Floats, exclusive: bool
+) -> tuple[Codes, Codes, Floats]:
+    """Lines of (partition, kind, slot, end of its codes); the codes; and the beliefs.
+
+    The beliefs are those of the marginals' codes, of the chosen, and of the unlisted caller.
+    """
+    width, room = nodes.shape[1] - EQUALS, len(nodes) + len(found) + len(chosen)
+    clauses = np.empty(((len(chosen) + 1) * (room + 2 * width), 4), np.int32)
+    codes, size, count = np.empty((len(chosen) + 1) * room * width, np.int32), 0, 0
+    beliefs = np.empty(room + VALUES * width)
+    for slot in range(width):
+        size = _marginal(nodes, weights, found, chances, slot, codes, beliefs, size)
+        count = _append(clauses, count, 0, _MARGINAL, slot, size)
+    for place in range(len(chosen) + 1):
+        node = chosen[place] if place < len(chosen) else UNLISTED
+        beliefs[size + place] = min(belief_of(weights, node), 1.0)
+    beliefs = beliefs[: size + len(chosen) + 1]
+
     way, slot_bits = np.empty(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
     for place, node in enumerate(chosen):
         # For each ancestor, the child by which the way leads down; for the partition, the present.
@@ -132,7 +140,7 @@ def _clauses(nodes: Nodes, chosen: Codes, exclusive: bool) -> tuple[Codes, Codes
                     codes[size], size = nodes[other, EQUALS + slot], size + 1
             if size > first:
                 count = _append(clauses, count, place, _EXCLUDES, slot, size)
-    return clauses[:count], codes[:size]
+    return clauses[:count], codes[:size], beliefs
 
 
 @inlined
@@ -146,39 +154,36 @@ def _append(clauses: Codes, count: int, place: int, kind: int, slot: int, end: i
     return count + 1
 
 
-@compiled
-def _marginals(
-    nodes: Nodes, weights: Floats, found: Codes, chances: Floats
-) -> tuple[Codes, Codes, Floats]:
-    """Belief by value: a partition's where it has the value, and otherwise its leading rows'."""
-    width = nodes.shape[1] - EQUALS
-    room = (len(nodes) + len(found)) * width
-    slots, codes, shares = np.empty(room, np.int32), np.empty(room, np.int32), np.zeros(room)
-    size = 0
-    for slot in range(width):
-        first = size
-        for node in range(ROOT, len(nodes)):
-            code, belief = nodes[node, EQUALS + slot], belief_of(weights, node)
-            if code != OPEN and belief > NEGLIGIBLE:
-                size = _add(codes, shares, first, size, code, belief)
-        for place in range(len(found)):
-            if nodes[found[place, NODE], EQUALS + slot] == OPEN and chances[place] > NEGLIGIBLE:
-                size = _add(codes, shares, first, size, found[place, CODES + slot], chances[place])
-        shares[first + VALUES : size] = 0
-        size = min(size, first + VALUES)
-        slots[first:size] = slot
-    return slots[:size], codes[:size], shares[:size]
-
-
 @inlined
-def _add(codes: Codes, shares: Floats, first: int, size: int, code: int, belief: float) -> int:
-    """Add to a value's share in a list that is kept in falling order, and return the list's end."""
-    place = first
-    while place < size and codes[place] != code:
-        place += 1
-    size, share = max(size, place + 1), shares[place] + belief
-    while place > first and shares[place - 1] < share:
-        codes[place], shares[place] = codes[place - 1], shares[place - 1]
-        place -= 1
-    codes[place], shares[place] = code, share
-    return size
+def _marginal(
+    nodes: Nodes,
+    weights: Floats,
+    found: Codes,
+    chances: Floats,
+    slot: int,
+    codes: Codes,
+    shares: Floats,
+    first: int,
+) -> int:
+    """Write a slot's leading values from `first` on, in falling order, and return their end.
+
+    A value has the belief of the partitions that have it, and of other partitions' leading rows.
+    """
+    size = first
+    for item in range(ROOT, len(nodes) + len(found)):
+        if item < len(nodes):
+            code, share = nodes[item, EQUALS + slot], belief_of(weights, item)
+        else:
+            code, share = found[item - len(nodes), CODES + slot], chances[item - len(nodes)]
+            share *= nodes[found[item - len(nodes), NODE], EQUALS + slot] == OPEN
+        if code == OPEN or share <= NEGLIGIBLE:
+            continue
+        place = first
+        while place < size and codes[place] != code:
+            place += 1
+        size, share = max(size, place + 1), share + (shares[place] if place < size else 0.0)
+        while place > first and shares[place - 1] < share:
+            codes[place], shares[place] = codes[place - 1], shares[place - 1]
+            place -= 1
+        codes[place], shares[place] = code, share
+    return min(size, first + VALUES)

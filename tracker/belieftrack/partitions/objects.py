@@ -64,14 +64,12 @@ class ObjectSpace:
 
     def __init__(self, root: Partition, slots: Sequence[str]) -> None:
         self.slots = tuple(slots)
+        self.sizes = tuple((slot, root.alternatives(slot)) for slot in slots)
         self.total_prior = float(root.prior())
         self.fingerprint = f"{type(root).__qualname__} {self.total_prior!r}"
         self._root = root
         self._codes: dict[tuple[int, str], int] = {}
         self._values: list[str] = []
-
-    def size(self, slot: str) -> int:
-        return self._root.alternatives(slot)
 
     def codes(self, packed: bytes, slots: Codes) -> Codes:
         keys = list(zip(slots.tolist(), unpack(packed), strict=True))

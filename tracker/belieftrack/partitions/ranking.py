@@ -43,9 +43,11 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
                 sieve = slot
         column, needle = cells[by, sieve], wanted[sieve]
 
-        for step in range(start, end):
-            if sieve != by and column[np.uint32(step)] != needle:
-                continue
+        step = start - 1
+        while True:
+            step = step + 1 if sieve == by else _find(column, needle, step + 1, end)
+            if step == end:
+                break
             place = index.places[step] if node == ROOT else step
             weight = row_weights[by, place] if weighted else 1.0
             if left <= 0 or density * weight <= chances[length - 1]:
@@ -68,6 +70,21 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
                 found[seat, CODES + slot] = goal[slot]
             if left <= 0:
                 break
+
+
+@inlined
+def _find(column: Codes, needle: int, start: int, end: int) -> int:
+    """The needle's next place, or `end`. Whole blocks are tested at once, in vector registers."""
+    while start + 64 <= end:
+        present = False
+        for place in range(np.uint64(64)):
+            present |= column[np.uint64(start) + place] == needle
+        if present:
+            break
+        start += 64
+    while start < end and column[start] != needle:
+        start += 1
+    return start
 
 
 @inlined

@@ -17,12 +17,10 @@ class Space(Protocol):
     """All the goals that a caller may have. Its codes for values hold for one turn."""
 
     slots: tuple[str, ...]
+    sizes: tuple[tuple[str, int], ...]  # how many different values a caller might give a slot
     fingerprint: str  # changes whenever a prior may have
     total_prior: float
     exclusive: bool  # whether two values of a slot never fit the same goal
-
-    def size(self, slot: str) -> int:
-        """How many different values a caller might give."""
 
     def codes(self, packed: bytes, slots: Codes) -> Codes:
         """The code of each packed value in its slot, or UNKNOWN if it fits no goal."""
@@ -50,13 +48,10 @@ class DirectorySpace:
         self.total_prior = directory.total_weight
         self._directory, self._index = directory, directory.index
         self._marks = np.zeros(len(self._index.masses), np.uint64)
-        self._sizes = {
-            slot: len(directory.code_range(slot)) - int(directory.codes(slot, [""])[0] >= 0)
+        self.sizes = tuple(
+            (slot, len(directory.code_range(slot)) - int(directory.codes(slot, [""])[0] >= 0))
             for slot in self.slots
-        }
-
-    def size(self, slot: str) -> int:
-        return self._sizes[slot]
+        )
 
     def codes(self, packed: bytes, slots: Codes) -> Codes:
         index = self._index
@@ -72,4 +67,4 @@ class DirectorySpace:
         return rank(self._index, nodes, weights, length)
 
     def listing_ids(self, rows: Sequence[int]) -> list[str]:
-        return [self._directory.listing_id(row) for row in rows]
+        return list(map(self._directory.listing_id, rows))

@@ -52,8 +52,8 @@ def save(
 
 
 def restore(space: Space, state: PartitionsState) -> tuple[Nodes, Floats]:
-    links = np.frombuffer(state.links, np.int32)
-    weights = np.frombuffer(state.weights).reshape(-1, BELIEF + len(state.histories)).copy()
+    links, columns = state.links, BELIEF + len(state.histories)
+    weights = np.frombuffer(bytearray(state.weights)).reshape(-1, columns)
     slots = _filled_slots(links, len(state.slots))
     if state.fingerprint == space.fingerprint and state.slots == space.slots:
         return _put_together(links, space.codes(state.values, slots), len(space.slots)), weights
@@ -121,7 +121,8 @@ def _take_apart(nodes: Nodes) -> tuple[Codes, Codes]:
 
 
 @compiled
-def _filled_slots(links: Codes, width: int) -> Codes:
+def _filled_slots(stored: bytes, width: int) -> Codes:
+    links = np.frombuffer(stored, np.int32)
     slots, size = np.empty(len(links) // 3 * width, np.int32), 0
     for node in range(len(links) // 3):
         for slot in range(width):
@@ -131,7 +132,8 @@ def _filled_slots(links: Codes, width: int) -> Codes:
 
 
 @compiled
-def _put_together(links: Codes, codes: Codes, width: int) -> Nodes:
+def _put_together(stored: bytes, codes: Codes, width: int) -> Nodes:
+    links = np.frombuffer(stored, np.int32)
     nodes, size = np.full((len(links) // 3, EQUALS + width), OPEN, np.int32), 0
     for node in range(len(nodes)):
         nodes[node, PARENT], nodes[node, UNTIL] = links[3 * node], links[3 * node + 1]

@@ -4,7 +4,7 @@
 Smythe, less those that have both. Written so, Algorithm 1 only ever splits on "has these values".
 """
 
-from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from belieftrack.evidence import Group, Shape
@@ -20,11 +20,11 @@ class Term(NamedTuple):
 
 
 def project(
-    groups: list[Group], slots: Collection[str], confirming: bool
+    groups: list[Group], slots: tuple[str, ...], confirming: bool
 ) -> tuple[list[Group], float]:
     """What the actions say about these slots, and the probability of those that say nothing."""
     if len(groups) == 1 and _projected(groups[0].shape, slots, confirming) == groups[0].shape:
-        return (groups, 0.0) if groups[0].shape != Shape() else ([], sum(groups[0].p))
+        return (groups, 0.0) if any(groups[0].shape) else ([], sum(groups[0].p))
     shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
     for group in groups:
         shape = _projected(group.shape, slots, confirming)
@@ -39,7 +39,8 @@ def project(
     ], aside
 
 
-def _projected(shape: Shape, slots: Collection[str], confirming: bool) -> Shape:
+@lru_cache(maxsize=1024)
+def _projected(shape: Shape, slots: tuple[str, ...], confirming: bool) -> Shape:
     # To deny a combination says nothing certain about a part of it.
     denied = [pairs for pairs in shape.denied if all(slot in slots for slot, _ in pairs)]
     kept = [slot for slot in shape.slots if slot in slots]

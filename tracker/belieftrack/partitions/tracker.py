@@ -94,12 +94,12 @@ class PartitionTracker:
         nodes, weights = update.nodes, update.weights
         live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:].astype(np.int32)
         places = {node: place for place, node in enumerate(live.tolist())}
-        beliefs = weights[live, BELIEF:].sum(axis=1).tolist()
+        no_listings = np.empty((0, 0), np.int32), np.empty(0)
         return [
             Branch(
                 places.get(nodes[node, PARENT]),
                 float(weights[node, PRIOR] / space.total_prior),
-                *describe(space, nodes, live[[place]], [beliefs[place]]),
+                *describe(space, nodes, weights, live[[place]], *no_listings)[1],
             )
             for node, place in places.items()
         ]

@@ -1,7 +1,6 @@
 """One turn's update of one dialog's partitions."""
 
 from dataclasses import dataclass
-from math import prod
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from belieftrack.partitions.space import Space
 from belieftrack.partitions.stranger import Heard, Memory, Strangers, fade, remember
 from belieftrack.partitions.terms import Term, expand, project
 from belieftrack.partitions.tree import BELIEF, PRIOR, UNLISTED, Nodes
-from belieftrack.partitions.user import History, Move, Question, plan_turn
+from belieftrack.partitions.user import History, Move, plan_turn
 
 # Only the baselines that put off recombination can come near this.
 MAX_PARTITIONS = 200_000
@@ -56,16 +55,18 @@ class Update:
     def hear(self, prompt: Prompt, listed: list[Group]) -> None:
         """Equation 2, for a list of user actions."""
         space, user = self.space, self.spec.user
-        confirmed = {slot: v for slot, v in prompt.confirmed.items() if v and slot in space.slots}
+        confirmed = prompt.confirmed and {
+            slot: value for slot, value in prompt.confirmed.items() if value and slot in space.slots
+        }
         groups, aside = project(listed, space.slots, bool(confirmed))
         if not groups:
             return
-        requested = tuple(sorted([slot for slot in prompt.requested if slot in space.slots]))
-        question = Question(requested, tuple(confirmed), prompt.explicit and bool(confirmed))
-        plan = plan_turn(user, question, tuple([group.shape for group in groups]), self.histories)
+        shapes = tuple([group.shape for group in groups])
+        asked = prompt.requested, tuple(confirmed), prompt.explicit
+        plan = plan_turn(user, space.sizes, *asked, shapes, self.histories)
         blame = len(confirmed) / max(len(prompt.confirmed), 1)
 
-        left = 1 - aside, float(sum([prod(map(space.size, shape.slots)) for shape in plan.shapes]))
+        left = 1 - aside, plan.actions
         self.weights, heard = begin(self.weights, len(plan.histories)), []
         for group, move in zip(groups, plan.moves, strict=True):
             p, before = np.fromiter(group.p, float, len(group.p)), left

@@ -6,6 +6,7 @@ normalised over the plain answer and the shapes of action on the list.
 """
 
 from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -42,13 +43,23 @@ class Plan(NamedTuple):
     moves: list[Move]  # for each shape on the list
     off_list: Places  # for each history, the one that follows an action off the list
     histories: tuple[History, ...]  # after the turn
-    shapes: tuple[Shape, ...]  # all that the caller might have used
+    actions: float  # how many the caller might have taken
 
 
 @lru_cache(maxsize=4096)
 def plan_turn(
-    user: UserSpec, question: Question, heard: tuple[Shape, ...], histories: tuple[History, ...]
+    user: UserSpec,
+    sizes: tuple[tuple[str, int], ...],
+    requested: tuple[str, ...],
+    confirmed: tuple[str, ...],
+    explicit: bool,
+    heard: tuple[Shape, ...],
+    histories: tuple[History, ...],
 ) -> Plan:
+    """All that follows from the shapes of a turn, whatever its values."""
+    size = dict(sizes)
+    requested = tuple(sorted(size.keys() & requested))
+    question = Question(requested, confirmed, explicit and bool(confirmed))
     expected = [Shape(question.requested)] if question.requested else []
     if question.explicit:
         expected = [Shape(question.requested, "yes"), Shape(question.requested, "no")]
@@ -72,7 +83,8 @@ def plan_turn(
         use = np.array([_weight(user, question, shape, history) for history in histories]) / totals
         moves.append(Move(use, successors(shape)))
     off_list = successors(Shape(question.requested))
-    return Plan(moves, off_list, tuple(following), shapes)
+    actions = sum(prod(float(size[slot]) for slot in shape.slots) for shape in shapes)
+    return Plan(moves, off_list, tuple(following), float(actions))
 
 
 def _weight(user: UserSpec, question: Question, shape: Shape, history: History) -> float:
