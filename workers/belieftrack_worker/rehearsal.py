@@ -9,7 +9,15 @@ from rich.console import Console
 from rich.text import Text
 
 from belieftrack import Belief, DialogState, Event, EventError, Tracker, decode_event, encode
-from belieftrack.messages import AsrResult, Confirm, DialogEnd, Hypothesis, Request, SystemAct
+from belieftrack.messages import (
+    Accept,
+    AsrResult,
+    Confirm,
+    DialogEnd,
+    Hypothesis,
+    Request,
+    SystemAct,
+)
 from belieftrack.offline.wording import describe
 from belieftrack_worker.terminal import belief_view, speech_view
 
@@ -43,7 +51,7 @@ class Call:
         # Through JSON, so that the limits hold and what is saved can be read again.
         state, [belief] = self._tracker.step(before, decode_event(encode(result)))
         self.turns.append((result, state, belief))
-        self.question = belief.advice if isinstance(belief.advice, Request | Confirm) else Request()
+        self.question = _next_question(belief) or Request()
         return belief
 
     def obey(self, order: str, slots: list[str]) -> None:
@@ -77,7 +85,7 @@ def rehearse(tracker: Tracker) -> list[Event]:
             notes.print(Text(str(error), "yellow"))
             continue
         console.print(belief_view(belief, tracker.domain))
-        if belief.advice and belief.advice is not call.question and sys.stdin.isatty():
+        if not _next_question(belief) and sys.stdin.isatty():
             notes.print(Text("A real call would move on here. Say more, or /quit.", "dim"))
         console.print()
     return [*(result for result, _, _ in call.turns), DialogEnd(DIALOG_ID, len(call.turns))]
@@ -100,6 +108,11 @@ def _answers(call: Call, console: Console) -> Iterator[str]:
                 return
             yield line.strip()
     console.print()
+
+
+def _next_question(belief: Belief) -> SystemAct | None:
+    advice = belief.advice.then if isinstance(belief.advice, Accept) else belief.advice
+    return advice if isinstance(advice, Request | Confirm) else None
 
 
 def _hypothesis(typed: str) -> Hypothesis:

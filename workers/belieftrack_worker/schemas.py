@@ -56,8 +56,19 @@ def asyncapi() -> Json:
         for _, _, kinds in channels.values()
         for kind in kinds
     }
+    messages["Belief"]["headers"] = _headers(
+        directory="The fingerprint of the directory, or `none`.",
+        model="The fingerprint of the model.",
+        event_time_ms="The timestamp of the record that completed the turn.",
+        step_us="The time that the step took.",
+    )
     messages["DeadLetter"] = {
-        "description": "The original key and bytes, with the cause and origin in headers.",
+        "description": "A refused event's own key and bytes.",
+        "headers": _headers(
+            cause="Why it was refused.",
+            origin="Where it was: TOPIC:PARTITION:OFFSET.",
+            original_bytes="Its size, only if it had to be cut to fit this topic.",
+        ),
         "contentType": "application/octet-stream",
         "payload": {"type": "string", "format": "binary"},
     }
@@ -147,6 +158,11 @@ def _portable(schema: Any) -> Any:
 
 def _info(description: str) -> Json:
     return {"title": "belieftrack", "version": version("belieftrack"), "description": description}
+
+
+def _headers(**meanings: str) -> Json:
+    fields = {name: {"type": "string", "description": text} for name, text in meanings.items()}
+    return {"type": "object", "properties": fields}
 
 
 def _reference(name: str) -> Json:

@@ -19,7 +19,7 @@ from belieftrack.messages import (
     SystemAction,
     TurnTimeout,
 )
-from belieftrack.partitions import Branch, PartitionsState, PartitionTracker
+from belieftrack.partitions import Branch
 from belieftrack.understanding.vendors import read_vendor
 
 MAX_RIVALS = 3
@@ -62,16 +62,14 @@ def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
         raise EventError("; ".join(["The dialog has no result to explain", *refused[:1]]))
 
     # One event may complete several turns, so they are applied again singly to see each state.
-    partitions = PartitionTracker(tracker.domain)
-    state, steps = DialogState(), []
-    states = [state.tracks.partitions]
+    states, steps = [DialogState()], []
     for result, missing in turns:
-        state, [belief] = tracker.step(state, result)
-        states.append(state.tracks.partitions)
-        steps.append(Step(result, missing, belief, partitions.tree(states[-1])))
+        state, [belief] = tracker.step(states[-1], result)
+        states.append(state)
+        steps.append(Step(result, missing, belief, tracker.tree(state)))
 
     label, beliefs = _truth(events), [step.belief for step in steps]
-    callers, listings = _callers(tracker.domain, partitions, states, beliefs, label)
+    callers, listings = _callers(tracker, states, beliefs, label)
     values = _values(tracker.domain, beliefs, label)
     return Explanation(events[0].dialog_id, steps, callers, values, listings, label, refused)
 
@@ -123,13 +121,10 @@ def _truth(events: list[Event]) -> Label | None:
 
 
 def _callers(
-    domain: Domain,
-    partitions: PartitionTracker,
-    states: list[PartitionsState | None],
-    beliefs: list[Belief],
-    label: Label | None,
+    tracker: Tracker, states: list[DialogState], beliefs: list[Belief], label: Label | None
 ) -> tuple[list[Subject], dict[str, dict[str, str]]]:
     """The winner, its strongest rivals, any that was accepted, the true one, and the unlisted."""
+    domain = tracker.domain
     if domain.directory is None or domain.spec.directory is None:
         return [], {}
     truth = label.listing if label else UNSET
@@ -151,7 +146,7 @@ def _callers(
 
     followed = [id_ for id_ in rows if id_ in wanted]
     chosen = [rows[id_] for id_ in followed]
-    chances = [partitions.probabilities(state, chosen) for state in states] if chosen else []
+    chances = [tracker.probabilities(state, chosen) for state in states] if chosen else []
     paths: dict[str | None, list[float]] = {
         id_: [turn[place] for turn in chances] for place, id_ in enumerate(followed)
     }

@@ -22,6 +22,12 @@ from belieftrack.messages import (
     UserAct,
 )
 
+_REASONS = {
+    "unlisted": "the caller is not listed",
+    "duplicates": "the leading rows are duplicates",
+    "exhausted": "nothing is left to ask",
+}
+
 
 def percent(p: float) -> str:
     """Never rounded to 0% or 100%, which would claim a certainty that the tracker does not have."""
@@ -62,9 +68,10 @@ def describe(act: SystemAct | UserAct | Advice) -> str:
             return "start over"
         case Accept():
             listing = "" if act.listing is None else f"listing {act.listing}"
-            return f"accept {series(filter(None, [listing, pairs(act.values)]))}"
+            then = f", then {describe(act.then)}" if act.then else ""
+            return f"accept {series(filter(None, [listing, pairs(act.values)]))}{then}"
         case GiveUp():
-            return "give up"
+            return f"give up: {_REASONS[act.reason]}" if act.reason else "give up"
         case Inform():
             return pairs(act.values)
         case Deny():

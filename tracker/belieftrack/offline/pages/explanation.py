@@ -1,9 +1,10 @@
 """An explanation, arranged for the page."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from belieftrack.messages import Accept, AsrResult, Inform
+from belieftrack.messages import Accept, AsrResult, Inform, Request
 from belieftrack.offline.explain import Explanation, Step, Subject
 from belieftrack.offline.pages.charts import (
     Chart,
@@ -18,6 +19,7 @@ from belieftrack.partitions import Branch
 
 _COLOURS = 6  # the classes c0 to c5 of the style sheet
 _ENTRIES_SHOWN = 5
+_HEARD = 0.05  # a partition of this belief shows that its slots came up, even unasked
 
 
 class Followed(NamedTuple):
@@ -57,7 +59,8 @@ class TurnView(NamedTuple):
 class CallView(NamedTuple):
     explanation: Explanation
     followed: list[Followed]
-    styles: dict[str, str]  # by listing
+    names: dict[str, str]  # by listing
+    styles: dict[str, str]
     course: Chart | None
     turns: list[TurnView]
     first_accept: Step | None
@@ -68,7 +71,8 @@ def explanation_page(explanation: Explanation) -> str:
 
 
 def arrange(explanation: Explanation) -> CallView:
-    followed = list(_follow(explanation))
+    names = _names(explanation)
+    followed = list(_follow(explanation, names))
     paths = [(each.style, each.name, each.subject.path) for each in followed]
     outcome = dict(explanation.callers[0].values) if explanation.callers else {}
     for subject in reversed(explanation.values):
@@ -76,6 +80,7 @@ def arrange(explanation: Explanation) -> CallView:
     return CallView(
         explanation,
         followed,
+        names,
         {each.subject.listing: each.style for each in followed if each.subject.listing},
         course_chart(paths) if paths else None,
         [TurnView(s, _lists(s.result, outcome), _nest(s.tree)) for s in explanation.steps],
@@ -83,29 +88,45 @@ def arrange(explanation: Explanation) -> CallView:
     )
 
 
-def _follow(explanation: Explanation) -> Iterator[Followed]:
+def _names(explanation: Explanation) -> dict[str, str]:
+    """Each listing by the slots that came up in the call, since the others explain nothing."""
+    raised: set[str] = set()
+    for step in explanation.steps:
+        raised.update(*(act.slots for act in step.result.system or [] if isinstance(act, Request)))
+        raised.update(*(part.equals for part in step.belief.partitions if part.p > _HEARD))
+    return {
+        listing: " · ".join(
+            [value for slot, value in values.items() if value and slot in raised]
+            or [f"Listing {listing}"]
+        )
+        for listing, values in explanation.listings.items()
+    }
+
+
+def _follow(explanation: Explanation, names: dict[str, str]) -> Iterator[Followed]:
     styles = (f"c{n % _COLOURS}" for n in range(len(explanation.callers + explanation.values)))
     for caller in explanation.callers:
         waterfall = odds_waterfall(caller.path)
         if caller.listing is None:
             yield Followed(caller, "Not in the directory", "unlisted", waterfall)
         else:
-            name = " · ".join(filter(None, caller.values.values()))
-            yield Followed(caller, name, next(styles), waterfall)
+            yield Followed(caller, names[caller.listing], next(styles), waterfall)
     for value in explanation.values:
         yield Followed(value, pairs(value.values), next(styles), points_waterfall(value.path))
 
 
 def _lists(result: AsrResult, outcome: dict[str, str]) -> list[Entries]:
-    words = [f" {value.casefold()} " for value in outcome.values() if value]
+    # Spaces may fall anywhere, as in a code that is spelled out.
+    spelled = (r"\W*".join(re.findall(r"\w", value)) for value in outcome.values())
+    values = re.compile("|".join(rf"\b{each}\b" for each in spelled if each) or "(?!)", re.I)
     texts = [
-        Entry(rank, entry.text, entry.score, any(w in f" {entry.text.casefold()} " for w in words))
+        Entry(rank, entry.text, entry.score, bool(values.search(entry.text)))
         for rank, entry in enumerate(result.nbest, 1)
     ]
     parses = []
     for rank, parse in enumerate(result.interpretations, 1):
         given = [act.values.items() for act in parse.acts if isinstance(act, Inform)]
-        fits = any(given) and all(values <= outcome.items() for values in given)
+        fits = any(given) and all(each <= outcome.items() for each in given)
         text = "; ".join(map(describe, parse.acts)) or "nothing understood"
         parses.append(Entry(rank, text, parse.p, fits))
     heard = "Keyed in" if result.input == "dtmf" else "Heard"
