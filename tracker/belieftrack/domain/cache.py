@@ -17,12 +17,11 @@ import numpy as np
 from msgspec import Struct
 from platformdirs import user_cache_path
 
-from belieftrack.domain.directory import Directory
+from belieftrack.domain.directory import Directory, fingerprint
 from belieftrack.domain.index import Index
 from belieftrack.domain.sources import Source, open_source
 from belieftrack.domain.sources.files import file_stamp
 from belieftrack.domain.spec import DirectorySpec, DomainSpec
-from belieftrack.domain.words import pack
 from belieftrack.errors import DomainError
 
 log = logging.getLogger(__name__)
@@ -119,10 +118,7 @@ def _build(source: Source, spec: DomainSpec, directory: DirectorySpec, scratch: 
         with load_cells(source, scratch) as (db, _):
             bar.advance(task)
             index = index_listings(db, spec, directory, lambda: bar.advance(task))
-        digest = blake2b(pack(slots), digest_size=8)
-        for array in index:
-            digest.update(array.reshape(-1).data)
-        return Directory(slots, index, digest.hexdigest())
+        return Directory(slots, index, fingerprint(slots, index))
 
 
 def _write(folder: Path, directory: Directory, manifest: _Manifest) -> None:
