@@ -1,0 +1,99 @@
+"""The tables. Name some of `peers`, `no_op`, `latency` and `scale` to run only those."""
+
+import logging
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from belieftrack import Tracker
+from belieftrack.offline.simulate import write_domain
+from belieftrack_worker.broker import LocalBroker
+from benchmarks.kafka_speed.calls import SEED, TURNS, Calls
+from benchmarks.kafka_speed.track import Track
+
+SMALL, LARGE = 300_000, 2_000_000
+BACKLOG = 40_000
+
+
+def _row(*cells):
+    print(
+        "|",
+        " | ".join(f"{c:,.0f}" if isinstance(c, int | float) else c for c in cells),
+        "|",
+        flush=True,
+    )
+
+
+def _head(title, *columns):
+    print(f"\n{title}\n")
+    _row(*columns)
+    _row("---", *["---:"] * (len(columns) - 1))
+
+
+def peers(track):
+    title = "One worker on a backlog of 100-best turns, beside Quix Streams with the dense update:"
+    _head(title, "rows", "turns/s", "CPU µs", "Quix turns/s", "Quix CPU µs", "ratio", "by CPU")
+    for rows, peer_turns in ((SMALL, 16_000), (LARGE, 4_000)):
+        with track(rows) as worker:
+            ours = worker.drain(BACKLOG)
+        with track(rows, "quix_dense") as quix:
+            theirs = quix.drain(peer_turns)
+        ratios = ours.turns_a_second / theirs.turns_a_second, theirs.cpu_us / ours.cpu_us
+        _row(rows, *ours[:2], *theirs[:2], *(f"{ratio:.1f}x" for ratio in ratios))
+
+
+def no_op(track):
+    title = "With no tracker: a 3-best event in, a real state read and written, a real belief out:"
+    _head(title, "worker", "turns/s", "CPU µs a turn", "share of stock Faust's")
+    stock = None
+    for name, contender, turns in (
+        ("stock Faust", "faust_no_op", BACKLOG),
+        ("belieftrack", "worker_no_op", 3 * BACKLOG),
+        ("Quix Streams", "quix_no_op", 6 * BACKLOG),
+    ):
+        with track(SMALL, contender, length=3) as worker:
+            speed = worker.drain(turns)
+        stock = stock or speed
+        _row(name, *speed[:2], f"{speed.cpu_us / stock.cpu_us:.0%}")
+
+
+def latency(track):
+    title = f"From event sent to belief received, in ms, with {LARGE:,} rows:"
+    _head(title, "load", "turns/s", "p50", "p90", "p99")
+    with track(LARGE) as worker:
+        full = worker.drain(BACKLOG).turns_a_second
+        for share, seconds in ((0.5, 20), (0.1, 10)):
+            times = np.percentile(worker.latencies(full * share, seconds), [50, 90, 99])
+            _row(f"{share:.0%} of full", full * share, *(f"{time:.1f}" for time in times))
+
+
+def scale(track):
+    title = f"By workers and live dialogs, with {SMALL:,} rows, on {os.cpu_count()} cores:"
+    _head(title, "workers", "live dialogs", "turns/s", "CPU µs a turn", "memory MB", "store MB")
+    for workers, live in ((1, 1_000), (2, 1_000), (4, 1_000), (1, 10_000), (1, 100_000)):
+        with track(SMALL, workers=workers) as group:
+            speed = group.drain(max(BACKLOG, live * TURNS), live)
+            _row(workers, live, *speed, sum(w.metric("store_bytes") for w in group.workers) / 1e6)
+
+
+def main(names=()):
+    logging.getLogger("kafka").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as name, LocalBroker(Path(name, "kafka")) as broker:
+
+        @cache
+        def domain(rows):
+            return write_domain(Path(name, str(rows)), rows, SEED)
+
+        @cache
+        def calls(rows, length):
+            return Calls(Tracker.load(domain(rows)).domain, length)
+
+        def track(rows, contender=None, workers=1, length=100):
+            return Track(broker, Path(name), domain(rows), calls(rows, length), contender, workers)
+
+        for table in (peers, no_op, latency, scale):
+            if not names or table.__name__ in names:
+                table(track)
