@@ -104,6 +104,16 @@ def prepare_topics(
         return counts
 
 
+def input_partitions(connection: Connection, topics: Topics) -> int:
+    """The partition count of the input topics, which must exist."""
+    with connection.admin() as admin:
+        counts = partition_counts(admin, list(topics.inputs))
+    if missing := [name for name in topics.inputs if name not in counts]:
+        raise ClusterError(f"There is no topic {missing[0]}. Check --prefix, or start a worker")
+    topics.shared_partition_count(counts)
+    return counts[topics.asr_results]
+
+
 def check_rights(admin: Any, topics: Topics) -> None:
     """Refuse now what would otherwise fail at the first timeout or dead letter."""
     from kafka.errors import GroupAuthorizationFailedError, RetriableError
