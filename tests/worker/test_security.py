@@ -1,13 +1,17 @@
+import subprocess
 
 import pytest
 from click.testing import CliRunner
 
+from belieftrack import Tracker
+from belieftrack.offline.logs import read_events
 from belieftrack_worker.cli import main
 from belieftrack_worker.cluster.connection import Connection
 from belieftrack_worker.cluster.topics import prepare_topics
+from belieftrack_worker.demo import EXAMPLE
+from belieftrack_worker.processes import free_port
+from tests.worker.rig import COMMAND, Rig, replayed
 from tests.worker.secured import PASSWORD, SecuredBroker
-
-pytestmark = pytest.mark.xdist_group("security")
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +88,38 @@ def test_missing_rights_are_named(secured, topics):
     secured.grant(topics.rights | {topics.asr_results: ["READ"]})
     expected = f"Grant it Read on group {topics.group}, Write on topic {topics.asr_results}\n"
     assert doctor(secured.options("PLAIN"), topics).output.endswith(expected)
+
+
+@pytest.mark.parametrize("way", ["SCRAM-SHA-512", "PLAIN", "mutual"])
+def test_a_worker_that_may_create_nothing_serves_calls(secured, admitted, tmp_path, way):
+    options, domain = secured.options(way), EXAMPLE / "domain.toml"
+    # With the first system action left out and no keys, it has to write to the inputs too.
+    events = list(read_events(EXAMPLE / "calls.jsonl"))[1:]
+    with Rig(Connection(secured.address), admitted, tmp_path) as rig:
+        rig.send(events, key=None, partition=0)
+        rig.producer.send(admitted.asr_results, b"not an event")
+        worker = rig.worker(domain, *arguments(options), "--turn-wait=0.3").wait_ready()
+        rig.assert_beliefs(replayed(Tracker.load(domain), events))
+        assert len(rig.dead_letters.read(1)) == 1
+        assert worker.stop() == 0
+    assert PASSWORD not in worker.log.read_text()
+    export = ["export", f"--prefix={admitted.prefix}", *arguments(options)]
+    assert CliRunner().invoke(main, export).stdout.count("\n") == len(events) + 1
+
+
+@pytest.mark.parametrize(
+    ("change", "line"),
+    [
+        ({"--sasl-password-file": __file__}, "refused the password of 'tracker'"),
+        ({"--brokers": f"127.0.0.1:{free_port()}"}, "Cannot reach Kafka at 127.0.0.1"),
+    ],
+    ids=["wrong password", "unreachable"],
+)
+def test_a_worker_that_cannot_log_in_says_one_line(secured, tmp_path, change, line):
+    options = secured.options("SCRAM-SHA-512") | change
+    options |= {"--data-dir": tmp_path, "--metrics-port": 0, "--connect-timeout": 1}
+    command = [*COMMAND, EXAMPLE / "domain.toml", *arguments(options)]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    [said] = result.stderr.splitlines()
+    assert line in said

@@ -11,11 +11,12 @@ from belieftrack.offline.wording import describe, percent
 _BAR_WIDTH = 16
 _LISTINGS = 3
 _VALUES = 2
+_LIKELY_VALUE = 0.05
 _WORTH_SHOWING = 0.005
 
 
 def belief_view(belief: Belief, domain: Domain) -> RenderableType:
-    """Who is calling, the value of each slot that has been stated, and the advice."""
+    """Who is calling, each slot's likely values, and the advice."""
     table = _table()
     if domain.directory is not None:
         shown = belief.listings[:_LISTINGS]
@@ -25,9 +26,8 @@ def belief_view(belief: Belief, domain: Domain) -> RenderableType:
         callers.append(("not in the directory", belief.unlisted, "yellow"))
         _add_bars(table, "caller", callers)
     for slot, concept in belief.concepts.items():
-        if concept.values and concept.unstated < 0.5:
-            values = [(item.value, item.p, "cyan") for item in concept.values[:_VALUES]]
-            _add_bars(table, slot, values)
+        likely = [item for item in concept.values[:_VALUES] if item.p >= _LIKELY_VALUE]
+        _add_bars(table, slot, [(item.value, item.p, "cyan") for item in likely])
     if belief.advice is not None:
         table.add_row("advice", Text(describe(belief.advice), "bold magenta"))
     return table
