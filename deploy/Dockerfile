@@ -1,10 +1,11 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t belieftrack .
 FROM python:3.12-slim AS build
 WORKDIR /src
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY tracker tracker
 COPY workers workers
-RUN python -m venv /opt/belieftrack && /opt/belieftrack/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/belieftrack \
+    && /opt/belieftrack/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.12-slim
 COPY --from=build /opt/belieftrack /opt/belieftrack

@@ -4,11 +4,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from belieftrack import Belief, Domain
+from belieftrack import Belief, Directory, Domain
 from belieftrack.messages import AsrResult
 from belieftrack.offline.wording import describe, percent
 
-_BAR_WIDTH = 16
+MARGIN = 13
+_BAR_WIDTH = 14
 _LISTINGS = 3
 _VALUES = 2
 _LIKELY_VALUE = 0.05
@@ -20,11 +21,11 @@ def belief_view(belief: Belief, domain: Domain) -> RenderableType:
     table = _table()
     if domain.directory is not None:
         shown = belief.listings[:_LISTINGS]
-        callers = [(_listing(item.id, domain), item.p, "green") for item in shown]
+        callers = [(_listing(item.id, domain.directory, belief), item.p, "green") for item in shown]
         others = 1 - belief.unlisted - sum(item.p for item in shown)
         callers.append(("another listing", others, "dim"))
         callers.append(("not in the directory", belief.unlisted, "yellow"))
-        _add_bars(table, "caller", callers)
+        _add_bars(table, "who", callers)
     for slot, concept in belief.concepts.items():
         likely = [item for item in concept.values[:_VALUES] if item.p >= _LIKELY_VALUE]
         _add_bars(table, slot, [(item.value, item.p, "cyan") for item in likely])
@@ -49,8 +50,8 @@ def speech_view(speaker: str, words: str) -> RenderableType:
 
 def _table() -> Table:
     table = Table.grid(padding=(0, 1))
-    table.add_column(width=9, justify="right", style="dim", overflow="fold")
-    table.add_column(width=44)
+    table.add_column(width=MARGIN, justify="right", style="dim", no_wrap=True)
+    table.add_column(width=43)
     table.add_column(width=6, justify="right")
     table.add_column()
     return table
@@ -60,12 +61,14 @@ def _add_bars(table: Table, title: str, bars: list[tuple[str, float, str]]) -> N
     for name, p, style in bars:
         if p >= _WORTH_SHOWING:
             bar = Text("█" * round(p * _BAR_WIDTH), style)
-            table.add_row(Text(title), Text(name), percent(p), bar)
+            table.add_row(Text(title), Text(name, no_wrap=True), percent(p), bar)
             title = ""
 
 
-def _listing(listing_id: str, domain: Domain) -> str:
-    directory = domain.directory
-    if directory is None or not (rows := directory.rows_of(listing_id)):
+def _listing(listing_id: str, directory: Directory, belief: Belief) -> str:
+    """A listing with its values. The slots that have come up go first, as the line may be cut."""
+    if not (rows := directory.rows_of(listing_id)):
         return listing_id
-    return f"{listing_id}: {' '.join(filter(None, directory.row_values(rows[0]).values()))}"
+    values = directory.row_values(rows[0])
+    slots = sorted(values, key=lambda slot: slot not in belief.concepts)
+    return f"{listing_id}: {' '.join(values[slot] for slot in slots if values[slot])}"
