@@ -1,7 +1,15 @@
 """Whole dialogs in closed loop: simulated callers answer whatever the advice asks."""
 
-from belieftrack.offline.closed_loop.calls import Call, play_calls
+from belieftrack.offline.closed_loop.calls import Call, opening, play_calls
 from belieftrack.offline.closed_loop.experiment import ERROR_RATES, Outcome, run_experiment
 from belieftrack.offline.closed_loop.rooms import write_room_domain
 
-__all__ = ["ERROR_RATES", "Call", "Outcome", "play_calls", "run_experiment", "write_room_domain"]
+__all__ = [
+    "ERROR_RATES",
+    "Call",
+    "Outcome",
+    "opening",
+    "play_calls",
+    "run_experiment",
+    "write_room_domain",
+]

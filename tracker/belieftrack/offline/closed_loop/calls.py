@@ -9,7 +9,17 @@ from msgspec.structs import replace
 
 from belieftrack.dialog import Tracker
 from belieftrack.errors import DomainError
-from belieftrack.messages import Accept, Belief, Confirm, DialogEnd, Event, GiveUp, Label, Request
+from belieftrack.messages import (
+    Accept,
+    AsrResult,
+    Belief,
+    Confirm,
+    DialogEnd,
+    Event,
+    GiveUp,
+    Label,
+    Request,
+)
 from belieftrack.offline.closed_loop.line import LENGTH, Line
 from belieftrack.offline.simulate import Caller, Callers
 
@@ -45,10 +55,16 @@ def play_calls(
         yield _play(tracker, callers.draw(), line, dialog_id, entries)
 
 
+def opening(tracker: Tracker) -> Request:
+    """What the advice would ask before anything has been heard."""
+    _, [belief] = tracker.step(None, AsrResult("opening", 0, system=[], status="no_input"))
+    return belief.advice if isinstance(belief.advice, Request) else Request()
+
+
 def _play(tracker: Tracker, caller: Caller, line: Line, dialog_id: str, entries: int) -> Call:
     events: list[Event] = []
     state, accepted = None, None
-    question: Request | Confirm = Request(list(caller.values)[:1])
+    question: Request | Confirm = opening(tracker)
     ending: Ending = "turn cap"
     for turn in range(TURN_CAP):
         [said] = caller.answer([question])
