@@ -73,6 +73,8 @@ class UserSpec(Section, frozen=True):
 class AdviceSpec(Section, frozen=True):
     risk: Annotated[float, Meta(gt=0, lt=1)] = 0.01
     hints: bool = False
+    # What may be asked, each in one breath. By default, every slot.
+    questions: list[Annotated[list[str], Meta(min_length=1)]] = []
 
 
 class DomainSpec(Section, frozen=True):
@@ -91,6 +93,10 @@ class DomainSpec(Section, frozen=True):
                 raise ValueError(f"Slot `{name}` has a column, so it takes no `values` or `prior`")
             if slot.values and not set(slot.prior) <= set(slot.values):
                 raise ValueError(f"Slot `{name}` has a `prior` for a value not among its `values`")
+            if len(set(slot.values)) < len(slot.values) or "" in slot.values:
+                raise ValueError(f"Slot `{name}` has a value that is empty or given twice")
+            if (slot.date_order or slot.first_year) and slot.type != "date":
+                raise ValueError(f'Slot `{name}` needs type = "date" for its date settings')
         if self.directory and not 1 <= len(self.listed_slots) <= MAX_DIRECTORY_SLOTS:
             raise ValueError(
                 f"A [directory] needs 1 to {MAX_DIRECTORY_SLOTS} slots with a `column`"
@@ -99,6 +105,11 @@ class DomainSpec(Section, frozen=True):
             raise ValueError("Give a [directory] or a `root` in [partitions], not both")
         if not set(self.partitions.slots) <= set(self.slots):
             raise ValueError("`slots` in [partitions] names a slot that is not defined")
+        asked = [slot for question in self.advice.questions for slot in question]
+        if len(set(asked) & set(self.slots)) < len(asked):
+            raise ValueError("`questions` in [advice] names a slot twice, or one not defined")
+        if any(len({bool(self.slots[s].column) for s in q}) > 1 for q in self.advice.questions):
+            raise ValueError("A question in [advice] mixes slots with and without a `column`")
 
     @property
     def listed_slots(self) -> dict[str, Slot]:

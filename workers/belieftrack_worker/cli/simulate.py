@@ -1,3 +1,5 @@
+import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -5,7 +7,7 @@ import click
 
 from belieftrack import Domain
 from belieftrack.limits import MAX_LIST_LENGTH
-from belieftrack.offline.logs import write_events
+from belieftrack.offline.logs import numbered_lines, write_events
 from belieftrack_worker.cli._options import EXISTING_FILE, option
 
 _SHARE = click.FloatRange(0, 1)
@@ -55,7 +57,18 @@ def command(
         raise click.UsageError("--top and --lower add up to more than 1")
     questions = [[s.strip() for s in turn.split("+")] for turn in ask.split(",")] if ask else []
     script = Script(questions, shuffle, strangers, one_event)
-    out.mkdir(parents=True, exist_ok=True)
-    domain, calls = domain or write_domain(out, rows, seed), out / "calls.jsonl"
-    write_events(calls, simulate(Domain.load(domain), dialogs, seed, Noise(**noise), script))
+    calls = out / "calls.jsonl"
+    try:
+        if calls.exists() and not _is_simulated(calls):
+            raise click.ClickException(f"{calls} was not simulated; choose another folder")
+        out.mkdir(parents=True, exist_ok=True)
+        domain = domain or write_domain(out, rows, seed)
+        write_events(calls, simulate(Domain.load(domain), dialogs, seed, Noise(**noise), script))
+    except OSError as error:
+        raise click.ClickException(f"{out}: {error.strerror}") from None
     click.echo(f"Next: belieftrack evaluate {domain} {calls}", err=True)
+
+
+def _is_simulated(calls: Path) -> bool:
+    """Only such a file may be written over."""
+    return all(re.search(rb'"call-\d+-0"', line) for _, line in islice(numbered_lines(calls), 1))

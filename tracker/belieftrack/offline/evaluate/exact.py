@@ -4,23 +4,17 @@ It covers the paper's task, where every entry on a list answers the question and
 in the directory.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
 from math import prod
 
 import numpy as np
 
-from belieftrack.dialog import DialogState, timeouts_due
-from belieftrack.dialog.pairing import admit, take_turn
-from belieftrack.domain import Directory, Domain
+from belieftrack.dialog import Tracker
+from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN
-from belieftrack.errors import EventError
-from belieftrack.evidence import Group, Prompt, Shape
-from belieftrack.messages import AsrResult, Belief, Label, Listing, SystemAct
-from belieftrack.offline.evaluate.calls import Call, Outcome
-from belieftrack.understanding.parses import group_interpretations
-from belieftrack.understanding.prompts import read_prompt
+from belieftrack.evidence import Group, Prompt, Shape, Turn
+from belieftrack.messages import Belief, Listing
+from belieftrack.offline.evaluate.calls import Call, Outcome, track
 
 _LEAST_OFF_LIST = 1e-9
 
@@ -30,26 +24,30 @@ class NotCoveredError(Exception):
 
 
 class ExactPosterior:
-    def __init__(self, domain: Domain, directory: Directory) -> None:
-        self._slots, self._directory = domain.spec.slots, directory
+    def __init__(self, tracker: Tracker, directory: Directory) -> None:
+        self._directory = directory
         rows = np.arange(len(directory), dtype=np.int32)
         self._codes = dict(zip(directory.slots, directory.row_codes(rows), strict=True))
         self._prior = directory.row_weights(rows) / directory.total_weight
+        # A tracker pairs and checks the events, so both are scored on the same turns.
+        self._turns: list[Turn] = []
+        self._reader = Tracker(
+            tracker.domain, tracker.model, lambda turn, _: self._turns.append(turn)
+        )
 
     def posterior(self, call: Call) -> Floats:
         """Each row's probability at the end of the call."""
+        self._turns.clear()
+        track(self._reader, call)
         belief = self._prior.copy()
-        for acts, result in _turns(call):
-            if (result.nbest or result.vendor) and not result.interpretations:
+        for turn in self._turns:
+            if turn.result.nbest and not turn.result.interpretations:
                 raise NotCoveredError("it needs `interpretations`")
-            with suppress(EventError):
-                prompt = read_prompt(acts, self._slots, "acts")
-                groups = group_interpretations(result.interpretations, self._slots)
-                if prompt.restart:
-                    belief = self._prior.copy()
-                if groups:
-                    belief *= self._likelihood(prompt, groups)
-                    belief /= belief.sum()
+            if turn.prompt.restart:
+                belief = self._prior.copy()
+            if turn.parsed:
+                belief *= self._likelihood(turn.prompt, turn.parsed)
+                belief /= belief.sum()
         return belief
 
     def track(self, call: Call) -> Outcome:
@@ -98,16 +96,3 @@ class ExactPosterior:
             entries, rows = by_pair[pairs], by_pair[rows * width + by_code.take(self._codes[slot])]
         assert rows is not None
         return rows, len(known)
-
-
-def _turns(call: Call) -> Iterator[tuple[list[SystemAct], AsrResult]]:
-    state = DialogState()
-    for event in call.events:
-        if not isinstance(event, Label) and getattr(event, "final", True):
-            with suppress(EventError):
-                state = admit(state, event)
-    for timeout in timeouts_due(state, call.dialog_id):
-        state = admit(state, timeout)
-    while taken := take_turn(state):
-        state, acts, result = taken
-        yield acts, result

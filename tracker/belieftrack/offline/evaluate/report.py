@@ -84,7 +84,7 @@ def evaluate(
             if name == "first":
                 scores[title] = score([track(tracker, call.shortened(1)) for call in shown], spec)
             elif name == "exact" and tracker.domain.directory:
-                exact = ExactPosterior(tracker.domain, tracker.domain.directory)
+                exact = ExactPosterior(tracker, tracker.domain.directory)
                 scores[title] = score_listings([*map(exact.track, shown)], spec.advice.risk)
             elif name != "exact" and (tracker.domain.directory or spec.partitions.root):
                 variant = with_partitions(tracker, recombination=name)

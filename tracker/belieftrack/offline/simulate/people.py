@@ -26,6 +26,7 @@ from faker.providers.person.en_US import Provider as CensusNames
 from numpy.typing import NDArray
 
 from belieftrack.domain import Directory, Domain, DomainSpec
+from belieftrack.errors import DomainError
 
 FIRST_NAMES, SURNAMES, CITIES = 5_000, 50_000, 5_000
 _ROWS_A_BATCH = 100_000
@@ -33,6 +34,7 @@ _ENDINGS = (
     "son man ley er ton ford well ing wood ett ini ski berg field ard ell ick more land by "
     "den ham lock mond ner ston ers ins ez ano sen dale"
 )
+_MARK = "# Fictional people. `belieftrack simulate` may write over this file and its directory."
 _DOMAIN_FILE = """\
 [directory]
 source = "directory.csv"
@@ -63,13 +65,18 @@ def generate_domain(rows: int, seed: int = 0) -> Domain:
 
 def write_domain(folder: Path, rows: int, seed: int = 0) -> Path:
     """Write directory.csv and domain.toml, and give the latter's path."""
+    path, people = folder / "domain.toml", folder / "directory.csv"
+    generated = path.exists() and path.read_bytes().startswith(_MARK.encode())
+    if not generated and (path.exists() or people.exists()):
+        raise DomainError(
+            f"{folder} holds a domain or directory that was not simulated; choose another folder"
+        )
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "directory.csv").open("w", encoding="utf-8", newline="") as file:
+    path.write_text(f"{_MARK}\n\n{_DOMAIN_FILE}", encoding="utf-8")
+    with people.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["first", "last", "city", "state"])
         writer.writerows(_people(rows, seed))
-    path = folder / "domain.toml"
-    path.write_text(_DOMAIN_FILE, encoding="utf-8")
     return path
 
 

@@ -130,7 +130,9 @@ class Recogniser:
         )
         # Gumbel noise makes the sort a draw without replacement.
         order = np.argsort(-_SHARPNESS * likeness[0] - self._rng.gumbel(size=len(words)))
-        rivals = [words[i] for i in np.resize(order, count + 1)]
+        # With fewer values than entries, as for two small slots, any combination may be needed.
+        nearest = order[: count + 1] if len(order) > count else self._rng.choice(order, count + 1)
+        rivals = [words[i] for i in nearest]
         # A longer answer is mostly misheard in part.
         kept = self._rng.random(count + 1) >= 1 / len(said)
         return [said[slot] if keep else rival for keep, rival in zip(kept, rivals, strict=True)]
