@@ -1,6 +1,8 @@
 """The deployment files agree with the command line and with Kubernetes' schemas."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -47,6 +49,20 @@ def test_a_service_runs_a_command_that_parses(service, tmp_path):
     line = yaml.safe_load(FILES[0].read_text())["services"][service]["command"]
     name, *arguments = re.sub(" /domain", f" {tmp_path}", line).split()
     assert command(name).make_context(name, arguments).params
+
+
+def test_the_image_needs_none_of_the_packages_that_it_leaves_out(tmp_path):
+    modules = {"fonttools": "fontTools", "pillow": "PIL"}
+    left_out = [modules.get(name, name) for name in re.search('LEAVE_OUT="(.*)"', TEXT)[1].split()]
+    code = f"""
+import sys
+sys.modules.update(dict.fromkeys({left_out}))
+import belieftrack_worker.streaming.worker
+from belieftrack_worker.cli import main
+main("simulate . --rows 50 --dialogs 1 --length 3 --text".split(), standalone_mode=False)
+main("replay domain.toml calls.jsonl".split())
+"""
+    assert b'"listings"' in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
 
 
 def test_the_manifests_fit_kubernetes_schemas():
