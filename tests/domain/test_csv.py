@@ -31,6 +31,7 @@ SAVED = {
     "separator after each row": f"{TOP}\n" + BODY.replace("\n", ",\n"),
     "short rows": f"{TOP},note\n{BODY}",
     "zeros kept by a formula": CSV.replace("02134", '="02134"'),
+    "digits as floats": CSV.replace("02134", "02134.0"),
     "times of day": CSV.replace("-25", "-25 00:00:00").replace("00501,", "00501,NULL"),
 }
 

@@ -35,6 +35,8 @@ def index_listings(
     listings = _Listings(db, {name: title for name, title in titles.items() if title}, spec.columns)
     for name, slot in slots.items():
         listings.check_values(name, slot.type in ("code", "digits"))
+        if slot.type == "digits":
+            listings.drop_point_zero(name)
         if slot.type == "date":
             listings.normalise_dates(name, slot)
     if directory.weight:
@@ -74,6 +76,11 @@ class _Listings:
                 rf"regexp_full_match({name}, '\d[.,]\d+E\+\d\d')",
                 "was rounded by a spreadsheet; format the column as text and export it again",
             )
+
+    def drop_point_zero(self, name: str) -> None:
+        """Data frames write a column of whole numbers with gaps as 90210.0."""
+        whole = rf"regexp_full_match({name}, '\d+\.0')"
+        self._db.execute(f"UPDATE listings SET {name} = {name}[:-3] WHERE {whole}")
 
     def normalise_dates(self, name: str, slot: Slot) -> None:
         self._db.execute(

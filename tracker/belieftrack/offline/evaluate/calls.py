@@ -66,7 +66,9 @@ def labelled_calls(events: Iterable[Event], domain: Domain) -> tuple[list[Call],
     named = {label.listing for each in labels.values() for label in each}
     ids = directory.listing_ids() if directory else []
     rows = {listing: row for row, listing in enumerate(ids) if listing in named}
-    tracked = spec.listed_slots or (spec.partitions.root and (spec.partitions.slots or spec.slots))
+    tracked = {
+        *((spec.partitions.slots or spec.slots) if spec.partitions.root else spec.listed_slots)
+    }
 
     calls, missing = [], 0
     for dialog_id, heard in dialogs.items():
@@ -80,7 +82,7 @@ def labelled_calls(events: Iterable[Event], domain: Domain) -> tuple[list[Call],
             goal = goal if goal.keys() & tracked else directory.row_values(rows[listing])
         elif isinstance(listing, str):
             listing, missing = None, missing + 1
-        goal = {slot: value for slot, value in goal.items() if value and slot in (tracked or ())}
+        goal = {slot: value for slot, value in goal.items() if value and slot in tracked}
         calls.append(Call(dialog_id, heard, listing, values, turn_values, goal))
     return calls, missing
 
