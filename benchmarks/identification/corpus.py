@@ -2,18 +2,21 @@
 
 import csv
 import os
+import random
 from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
+from msgspec.structs import replace
+
 from belieftrack import Directory, Domain
 from belieftrack.domain.spec import read_spec
 from belieftrack.messages import AsrResult, Label, SystemAction
 from belieftrack.offline.evi import import_evi
 from belieftrack.offline.logs import read_events
-from msgspec.structs import replace
 
 LANGUAGES = {"en": "English", "pl": "Polish"}
 FOLDS = 5
@@ -41,6 +44,27 @@ class Corpus(NamedTuple):
     def without_callers(self):
         callers = {call.label.listing for call in self.calls}
         return self._replace(rows=[row for row in self.rows if row["id"] not in callers])
+
+    def padded(self, size):
+        """With made-up rows whose values have the frequencies of the real rows'.
+
+        Names are drawn apart and paired anew, dates are spread over the same years, and postcodes
+        are halves of real ones, five rows to each as in the corpus.
+        """
+        rng, more = random.Random(0), size - len(self.rows)
+        real = {slot: [row[slot] for row in self.rows] for slot in self.spec.slots}
+        heads, tails = (rng.choices(real["postcode"], k=more // 5) for _ in range(2))
+        postcodes = [head[:-3] + tail[-3:] for head, tail in zip(heads, tails, strict=True)]
+        days = np.arange(min(real["dob"]), max(real["dob"]), dtype="datetime64[D]")
+        pools = real | {"postcode": postcodes, "dob": days.astype(str).tolist()}
+        columns = {slot: rng.choices(pool, k=more) for slot, pool in pools.items()}
+        columns["id"] = [f"padding.{number}" for number in range(more)]
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return self._replace(rows=self.rows + rows).shuffled()
+
+    def shuffled(self):
+        """The callers' profiles come first in the corpus, which would win them every tie."""
+        return self._replace(rows=random.Random(0).sample(self.rows, len(self.rows)))
 
     def domain(self):
         columns = {slot: [row[slot] for row in self.rows] for slot in self.spec.slots}
@@ -74,4 +98,4 @@ def load(language):
                 turns[event.dialog_id].append(replace(event, system=acts))
             elif isinstance(event, Label) and event.listing:
                 calls.append(Call(turns[event.dialog_id], event))
-    return Corpus(spec, rows, calls)
+    return Corpus(spec, rows, calls).shuffled()

@@ -10,17 +10,23 @@ from benchmarks.identification.corpus import LANGUAGES, load
 _GUESSED = {
     "information": 1.0, "guessed": -1.0, "close": -3.0, "wrong": -2.0, "inserted": -2.5,
     "doubled": -1.5, "dropped": -2.5, "head_cut": -2.0, "tail_cut": -1.5, "cut": -0.3,
-    "split": -2.0, "stray": -1.5, "lonely": -1.5, "error_rate": -2.0, "exact": 1.0, "rank": 1.0, "support": 0.5,
+    "split": -2.0, "stray": -1.5, "lonely": -1.5, "error_rate": -2.0, "exact": 1.0, "rank": 1.0,
+    "support": 0.5,
 }  # fmt: skip
 
 
 def starting_point():
-    """Weights set by hand, which every fit starts from and is drawn towards."""
+    """Weights that are set, not fitted. Every fit starts from them and is drawn towards them."""
     one_view = Calibration({"bias": 1.5, "confidence": 1.0, **_GUESSED}, novel=2.5, repeat=0.4)
     halves = {view + name: w / 2 for view in ("", "sound_") for name, w in _GUESSED.items()}
     two_views = Calibration({"confidence": 1.0, **halves}, novel=2.5, repeat=0.4)
-    channels = ("code", "digits", "date", "time", "number", "spelled", "keypad")
-    return dict.fromkeys(channels, one_view) | dict.fromkeys(("name", "phrase"), two_views)
+    # A number or a time is short, so more of its evidence lies in being exact.
+    whole = Calibration(one_view.weights | {"exact": 4.5}, novel=3.0, repeat=0.4)
+    return (
+        dict.fromkeys(("code", "digits", "date", "spelled"), one_view)
+        | dict.fromkeys(("time", "number", "keypad"), whole)
+        | dict.fromkeys(("name", "phrase"), two_views)
+    )
 
 
 def main():

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from belieftrack.offline.evaluate.calibration import reliability
+
 STRANGERS_ACCEPTED = 0.01
-STRANGER_SHARE = 0.05
-BINS = 10
+LISTED_TO_STRANGER = 19
 
 
 class Outcomes(NamedTuple):
@@ -27,17 +28,8 @@ def safely_identified(outcomes):
     return np.mean(outcomes.right & (outcomes.listed > threshold))
 
 
-def reliability(outcomes):
-    """For each bin that has calls: their share, their mean probability, and how many are right."""
-    p = np.concatenate([outcomes.listed, outcomes.strangers])
-    right = np.concatenate([outcomes.right, np.zeros(len(outcomes.strangers))])
-    weights = np.repeat([1 - STRANGER_SHARE, STRANGER_SHARE], len(outcomes.listed))
-    bins = np.minimum((p * BINS).astype(int), BINS - 1)
-    mass, said, hits = (np.bincount(bins, weights * each, BINS) for each in (1, p, right))
-    used = mass > 0
-    return mass[used] / mass.sum(), said[used] / mass[used], hits[used] / mass[used]
-
-
-def calibration_error(outcomes):
-    shares, said, right = reliability(outcomes)
-    return shares @ np.abs(said - right)
+def reliability_bins(outcomes):
+    """Of first listings. Each call counts 19 times as listed and once as a stranger."""
+    p = [*outcomes.listed.repeat(LISTED_TO_STRANGER), *outcomes.strangers]
+    right = [*outcomes.right.repeat(LISTED_TO_STRANGER), *[False] * len(outcomes.strangers)]
+    return reliability(p, right)

@@ -4,8 +4,8 @@ import numpy as np
 
 from belieftrack import Model, Tracker
 from belieftrack.offline.text_training import collect, fit
-from benchmarks.identification.defaults import starting_point
 from benchmarks.identification.corpus import FOLDS
+from benchmarks.identification.defaults import starting_point
 from benchmarks.identification.scores import Outcomes
 
 
@@ -36,4 +36,5 @@ def outcomes(corpus, models, turns):
         [first.id == call.label.listing for first in line]
         for call, line in zip(corpus.calls, tables[0], strict=True)
     ]
-    return Outcomes(np.array(right), *np.array([[[f.p for f in l] for l in t] for t in tables]))
+    p = [[[first.p for first in line] for line in table] for table in tables]
+    return Outcomes(np.array(right), *np.array(p))

@@ -122,5 +122,6 @@ class Tracker:
             partitions=head.partitions,
             concepts=report,
             advice=advice,
+            hints=self._advisor.hints(advice, head, report),
         )
         return Tracks(partitions, concepts, advised, text), belief

@@ -94,7 +94,7 @@ def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attemp
     true = int(lexicon.places([value])[0])
     merits: dict[int, float] = {}
     for attempt in attempts:
-        found = matcher.search(attempt, 2 * CANDIDATES, lead=1_000)
+        found = matcher.search(attempt, 2 * CANDIDATES)
         for place, score in zip(found.places.tolist(), found.scores.tolist(), strict=True):
             merits[place] = max(merits.get(place, score), score)
     rivals = sorted(merits.keys() - {true}, key=lambda place: (-merits[place], place))
@@ -112,7 +112,8 @@ def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attemp
             matcher.match(attempt, places).features,
             np.zeros((_WIDTH, len(NAMES))),
         )
-        table[: len(features), : features.shape[1]] = features
+        table[:, :2] = 1.0, np.log(attempt.confidence)
+        table[: len(features), 2 : 2 + features.shape[1]] = features
         tables.append((attempt.channel, table))
     return Example(dialog_id, shares, tables)
 
@@ -149,8 +150,8 @@ def _log_ratios(
     example: Example, channels: dict[Channel, Calibration], repeats: Iterable[float]
 ) -> Floats:
     """How much likelier the attempts make the true value, under each share for repeats."""
-    gains = np.logaddexp(0, [table @ channels[name].vector() for name, table in example.attempts])
-    pooled = np.array([pool(gains, repeat) for repeat in repeats])
+    scores = [table @ channels[name].vector() for name, table in example.attempts]
+    pooled = np.array([pool(scores, repeat) for repeat in repeats])
     ratios: Floats = pooled[:, 0] - np.log1p(np.expm1(pooled) @ example.shares)
     return ratios
 

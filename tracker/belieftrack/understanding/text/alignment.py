@@ -11,11 +11,13 @@ from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Bytes, Codes, Offsets
 from belieftrack.understanding.text.lattice import (
     ANY,
+    CORRECTION,
+    DENIAL,
     END,
     FILLER,
     GUESS,
+    JOINED,
     NEXT_LATTICE,
-    NOISE,
     SURE,
 )
 
@@ -49,10 +51,15 @@ MAX_KEY_LENGTH = 64
 
 # The columns of the arcs and of the nodes that `unfold` gives.
 SOURCE, TARGET, SYMBOL, KIND = range(4)
-WORD, INSIDE, BEFORE, AFTER = range(4)
+WORD, INSIDE, BEFORE, AFTER, DENIED, CORRECTED = range(6)
+# What became of a value that was said.
+STANDS, SLIPPED, REFUSED = range(3)
 
 _GUESS, _CLOSE, _WRONG, _GAP, _DOUBLED = -1.0, -2.8, -1.8, -2.4, -1.2
 _CUT, _CUT_SYMBOL, _SPLIT, _STRAY = -2.0, -0.3, -2.0, -1.5
+# For passing over an arc, by its kind. A joined word belongs to the match, so it earns a little.
+_SKIPS = np.full(NEXT_LATTICE, _GAP)
+_SKIPS[FILLER:], _SKIPS[JOINED] = 0.0, 0.01
 _START, _DROP = -1, -2
 
 
@@ -61,13 +68,13 @@ def unfold(lattices: Bytes) -> tuple[Codes, Codes, Codes]:
     """Arcs in order, nodes, and for each lattice its first arc and its first node.
 
     A node knows its word's number, whether it is inside that word, and how many words other than
-    fillers lie before and after.
+    fillers lie before and after, and whether a denial precedes it or a correction follows.
     """
     arcs = np.zeros((len(lattices), 4), np.int32)
-    nodes = np.zeros((len(lattices) + 1, 4), np.int32)
+    nodes = np.zeros((len(lattices) + 1, 6), np.int32)
     firsts = np.zeros((len(lattices) + 1, 2), np.int32)
     arc = count = start = last = word_arc = kind = 0
-    node, filler = 1, False
+    node, aside = 1, 0
     for place in range(len(lattices)):
         byte = lattices[place]
         if byte == NEXT_LATTICE:
@@ -82,18 +89,22 @@ def unfold(lattices: Bytes) -> tuple[Codes, Codes, Codes]:
                 if arcs[earlier, TARGET] < 0:
                     arcs[earlier, TARGET] = node
             nodes[node, WORD] = nodes[start, WORD] + 1
-            nodes[node, BEFORE] = nodes[start, BEFORE] + (not filler)
-            start, node, word_arc, filler = node, node + 1, arc, False
+            nodes[node, BEFORE] = nodes[start, BEFORE] + (not aside)
+            nodes[node, DENIED] = aside == DENIAL or (aside == FILLER and nodes[start, DENIED])
+            if aside == CORRECTION:
+                for earlier in range(firsts[count, 1], node):
+                    nodes[earlier, CORRECTED] |= nodes[earlier, BEFORE] == nodes[node, BEFORE]
+            start, node, word_arc, aside = node, node + 1, arc, 0
         elif byte == SURE or byte == GUESS:  # noqa: SIM109
             kind, last = byte, start
         else:
             is_symbol = byte > NEXT_LATTICE
-            filler |= byte == FILLER
+            aside = byte if JOINED <= byte < NEXT_LATTICE else aside
             arcs[arc, SOURCE], arcs[arc, TARGET] = last if is_symbol else start, -1
             arcs[arc, SYMBOL], arcs[arc, KIND] = byte, kind if is_symbol else byte
             if is_symbol and lattices[place + 1] > NEXT_LATTICE:
                 nodes[node, WORD], nodes[node, BEFORE] = nodes[start, WORD], nodes[start, BEFORE]
-                nodes[node, INSIDE] = 1
+                nodes[node, INSIDE], nodes[node, DENIED] = 1, nodes[start, DENIED]
                 arcs[arc, TARGET] = last = node
                 kind, node = SURE, node + 1
             arc += 1
@@ -114,9 +125,9 @@ def align(
     before: int,
     after: int,
 ) -> tuple[Floats, Codes]:
-    """For each key, the features of its best alignment, and where that is: lattice, from, to."""
+    """For each key, the features of its best alignment, and its span: lattice, words, fate."""
     features = np.zeros((len(keys), WIDTH))
-    spans = np.zeros((len(keys), 3), np.int32)
+    spans = np.zeros((len(keys), 4), np.int32)
     scores = np.empty((len(nodes), MAX_KEY_LENGTH + 1))
     moves = np.empty((len(nodes), MAX_KEY_LENGTH + 1), np.int32)  # 2 * arc + symbols taken
     totals, gains = np.empty(len(weights)), np.empty(MAX_KEY_LENGTH)
@@ -139,8 +150,7 @@ def align(
                 source, target = arcs[arc, SOURCE], arcs[arc, TARGET]
                 symbol, kind = arcs[arc, SYMBOL], arcs[arc, KIND]
                 base = _GUESS if kind == GUESS else 0.0
-                skip = 0.0 if kind == FILLER else base + _GAP
-                takes = kind != FILLER and kind != NOISE  # noqa: SIM109
+                skip, takes = base + _SKIPS[kind], kind <= ANY
                 for j in range(1, size + 1):
                     agrees = symbol == key[j - 1]
                     score, move = scores[source, j] + (base + _DOUBLED if agrees else skip), 2 * arc
@@ -179,7 +189,7 @@ def align(
             symbol, kind = arcs[move // 2, SYMBOL], arcs[move // 2, KIND]
             row[GUESSED] += kind == GUESS
             if move % 2 == 0:
-                row[DOUBLED if symbol == key[j - 1] else INSERTED] += kind != FILLER
+                row[DOUBLED if symbol == key[j - 1] else INSERTED] += _SKIPS[kind] < 0
             elif kind != ANY and (symbol == key[j - 1] or close[symbol, key[j - 1]]):
                 row[INFORMATION] += gains[j - 1]
                 row[CLOSE] += symbol != key[j - 1]
@@ -199,4 +209,6 @@ def align(
             row[SUPPORT] += weights[lattice] * (totals[lattice] > totals[chosen] - 0.5)
         spans[number, 0], spans[number, 1] = chosen, nodes[node, WORD]
         spans[number, 2] = nodes[last, WORD] + nodes[last, INSIDE]
+        slipped = nodes[last, CORRECTED] and nodes[last, AFTER]
+        spans[number, 3] = REFUSED if nodes[node, DENIED] else SLIPPED if slipped else STANDS
     return features, spans

@@ -1,4 +1,4 @@
-"""An index from runs of q symbols to the keys that hold them, which finds a lattice's candidates."""
+"""An index from runs of q symbols to the keys that hold them. It finds a lattice's candidates."""
 
 import math
 from typing import NamedTuple
@@ -10,13 +10,15 @@ from belieftrack.compiled import compiled
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Bytes, Codes, Offsets, word_starts
 from belieftrack.understanding.text.alignment import INSIDE, KIND, SOURCE, SYMBOL, TARGET
-from belieftrack.understanding.text.lattice import GUESS
+from belieftrack.understanding.text.lattice import FILLER, GUESS
 
 POSITIONS = 12  # later symbols of a key share the last position's statistics
 KEYS_A_GRAM = 1_000  # q grows with the number of keys, to keep a gram's keys near this many
 MAX_POSTINGS = 100_000  # read in one search, the rarest grams' first
 _CONTEXTS = 24  # kept at a node of a lattice
 _KEY_END = 0xFF
+_VOTE, _FULL = 64, 60_000  # a key's tally is its votes times _VOTE, plus the grams that it met
+_WHOLE = 15  # votes for a key that met all its grams, so that a short one is not crowded out
 
 
 class Grams(NamedTuple):
@@ -99,7 +101,7 @@ def _lattice_grams(arcs: Codes, nodes: Codes, mask: int, count: int) -> tuple[Co
                     whole = (gram << 8 | _KEY_END) & mask if ending else gram
                     found[0, total], found[1, total] = _bucket(whole, count), arc
                     total += 1
-            elif nodes[source, INSIDE] == 0 and arcs[arc, KIND] > GUESS + 1:
+            elif arcs[arc, KIND] < FILLER:
                 continue  # only fillers are stepped over
             known = 0
             while known < sizes[target] and contexts[target, known] != gram & mask >> 8:
@@ -119,7 +121,7 @@ def search(
     mask: Offsets,
     buckets: Offsets,
     postings: Codes,
-    votes: NDArray[np.uint8],
+    votes: NDArray[np.uint16],
     wanted: int,
     lead: int,
 ) -> Codes:
@@ -149,16 +151,18 @@ def search(
         for key in postings[first : first + min(size, room)]:
             touched[count] = key
             count += votes[key] == 0
-            votes[key] = min(votes[key] + vote, 255)
+            if votes[key] < _FULL:
+                votes[key] += vote * _VOTE + (votes[key] % _VOTE < _VOTE - 1)
         room -= size
 
     best, merits, kept = np.empty(wanted + 1, np.int32), np.empty(wanted + 1, np.int64), 0
     for key in touched[:count]:
-        merit, at = np.int64(votes[key]), kept
+        (merit, met), at = divmod(np.int64(votes[key]), _VOTE), kept
         votes[key] = 0
-        if kept == wanted and merit <= merits[kept - 1]:
+        if kept == wanted and merit + _WHOLE <= merits[kept - 1]:
             continue
-        merit -= 2 * (starts[key + 1] - starts[key])  # a long key meets more grams by chance
+        length = starts[key + 1] - starts[key]
+        merit += _WHOLE * (met >= length) - 2 * length  # a long key meets more grams by chance
         while at and merits[at - 1] < merit:
             best[at], merits[at] = best[at - 1], merits[at - 1]
             at -= 1

@@ -3,7 +3,8 @@
 import re
 import tomllib
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from belieftrack.errors import DomainError
 
 BUILT_IN = Path(__file__).parent / "languages"
 CACHED_WORDS = 20_000
-_NEVER = "(?!)"
+_NEVER = "((?!))"
+_ACCENTED = range(0xC0, 0x180)
+_HINTS = ("with_letter", "with_double", "with_single", "without_letter")
 _APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i"}
@@ -37,6 +40,7 @@ class Numbers(Section, frozen=True):
 class Clock(Section, frozen=True):
     am: str = "am"
     pm: str = "pm"
+    at: str = ""
     hour: str = ""
     past: str = ""
     to: str = ""
@@ -73,6 +77,11 @@ class LanguageFile(Section, frozen=True):
     misheard: dict[str, str] = {}
     numbers: Numbers = field(default_factory=Numbers)
     clock: Clock = field(default_factory=Clock)
+
+    def __post_init__(self) -> None:
+        for key in _HINTS:
+            if re.compile(getattr(self, key)).groups != 1:
+                raise ValueError(f"`{key}` needs one group in parentheses, for the letter")
 
 
 class _Symbols(dict[int, str]):
@@ -117,17 +126,20 @@ class Language:
         self.clock_words = frozenset(
             [
                 ":",
-                *f"{clock.am} {clock.pm} {clock.hour} {clock.past}".split(),
+                *f"{clock.am} {clock.pm} {clock.at} {clock.hour} {clock.past}".split(),
                 *clock.minutes,
                 *clock.hours,
             ]
         )
         self.answer = _whole_words(f"(?P<no>{file.no})|(?P<yes>{file.yes})")
         self.choices = [_whole_words(pattern) for pattern in file.choices]
-        hints = file.with_letter, file.with_double, file.with_single, file.without_letter
+        hints = [getattr(file, key) for key in _HINTS]
         self.hints, self.any_hint = list(map(_whole_words, hints)), _whole_words("|".join(hints))
-        self.rewrites = [(re.compile(pattern), new) for pattern, new in file.rewrites]
-        self._sounds = [(re.compile(pattern), new) for pattern, new in file.sounds]
+        self.rewrites = _rules(file.rewrites)
+        self._sounds = _rules(file.sounds)
+        # An accent counts only where a rule mentions it.
+        ruled = "".join(pattern for pattern, _ in file.sounds)
+        self._unruled = {p: symbols(chr(p)) for p in _ACCENTED if chr(p) not in ruled}
         self.close_sounds = _pairs(file.close_sounds)
         self.close_letters = _pairs(file.close_letters)
         self.letters, self.misheard = _by_word(file.letters), _by_word(file.misheard)
@@ -147,23 +159,13 @@ class Language:
         }
         self.sound = lru_cache(CACHED_WORDS)(self.sounds)
 
-    @classmethod
-    def load(cls, setting: str, folder: Path = Path()) -> "Language":
+    @staticmethod
+    def load(setting: str, folder: Path = Path()) -> "Language":
         """Read the domain file's `language`: a tag such as "en-US", or a file in `folder`."""
         if setting.endswith(".toml"):
-            path, name, region = folder / setting, Path(setting).stem, ""
-        else:
-            name, _, region = setting.lower().replace("_", "-").partition("-")
-            path = BUILT_IN / f"{name}.toml"
-            if not path.is_file():
-                return cls(LanguageFile(), name)
-        try:
-            content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            return cls(msgspec.convert(content, LanguageFile, str_keys=True), name, region)
-        except OSError as error:
-            raise DomainError(f"{path}: {error.strerror}") from None
-        except (UnicodeError, tomllib.TOMLDecodeError, msgspec.ValidationError, re.error) as error:
-            raise DomainError(f"{path}: {error}") from None
+            return _read(folder / setting)
+        name, _, region = setting.lower().replace("_", "-").partition("-")
+        return _built_in(name, region)
 
     def sound_alike(self, one: str, other: str) -> bool:
         """Whether a caller could not tell these names apart when they are read out."""
@@ -171,9 +173,33 @@ class Language:
 
     def sounds(self, text: str) -> str:
         """Roughly how a text in lower case sounds. `sound` is the same with a cache."""
+        text = text.translate(self._unruled)
         for pattern, new in self._sounds:
             text = pattern.sub(new, text)
         return symbols(text)
+
+
+@cache
+def _built_in(name: str, region: str) -> Language:
+    path = BUILT_IN / f"{name}.toml"
+    return _read(path, region) if path.is_file() else Language(LanguageFile(), name)
+
+
+def _read(path: Path, region: str = "") -> Language:
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Language(msgspec.convert(content, LanguageFile, str_keys=True), path.stem, region)
+    except OSError as error:
+        raise DomainError(f"{path}: {error.strerror}") from None
+    except (ValueError, IndexError, re.error) as error:
+        raise DomainError(f"{path}: {error}") from None
+
+
+def _rules(rules: Iterable[tuple[str, str]]) -> list[tuple[re.Pattern[str], str]]:
+    compiled = [(re.compile(pattern), new) for pattern, new in rules]
+    for pattern, new in compiled:
+        pattern.sub(new, "")  # a faulty replacement fails now, and not in a call
+    return compiled
 
 
 def _whole_words(pattern: str) -> re.Pattern[str]:

@@ -1,7 +1,9 @@
 """Words to lattices: every way to read them as the symbols of a value.
 
 A lattice is a string of bytes. A word is its readings and then END. A reading is a byte for its
-kind and then its symbols. The first reading of a word is its plainest.
+kind and then its symbols. The first reading of a word is its plainest. SURE and GUESS have symbols.
+A word may also be passed over as FILLER or NOISE, stand for ANY one symbol, or be JOINED to the
+reading before it. DENIAL and CORRECTION are fillers that bear on the values next to them.
 """
 
 import re
@@ -14,12 +16,14 @@ from belieftrack.understanding.text.language import CACHED_WORDS, Language, symb
 from belieftrack.understanding.text.quantities import FINDERS, Found
 from belieftrack.understanding.text.words import Word
 
-END, SURE, GUESS, FILLER, NOISE, ANY, NEXT_LATTICE = range(7)
-_END, _SURE, _GUESS, _FILLER, _NOISE, _ANY = map(chr, range(6))
+END, SURE, GUESS, ANY, NOISE, JOINED, FILLER, DENIAL, CORRECTION, NEXT_LATTICE = range(10)
+_END, _SURE, _GUESS, _ANY, _NOISE, _JOINED, _FILLER, _DENIAL, _CORRECTION = map(chr, range(9))
 _KEYS = dict(
     zip("23456789", ["abc", "def", "ghi", "jkl", "mno", "pqrs", "tuv", "wxyz"], strict=True)
 )
-_FIRST_READING = re.compile(f"({_FILLER})?([{_SURE}{_GUESS}])?([^{_END}-{_ANY}]*)")
+_FIRST_READING = re.compile(
+    f"([{_FILLER}-{_CORRECTION}])?([{_SURE}{_GUESS}])?([^{_END}-{_CORRECTION}]*)"
+)
 LONGEST_RUN = 4  # of letters that a recogniser joins up when they were spelled
 
 
@@ -42,11 +46,9 @@ class Lattices:
         }
         self._month_names = list(language.months)
 
-    def written(self, words: list[Word]) -> str:
-        return "".join([self._readings(word, "written") for word in words])
-
-    def sounded(self, words: list[Word]) -> str:
-        return "".join([self._readings(word, "sounded") for word in words])
+    def spoken(self, words: list[Word], way: str) -> str:
+        """Whole words. `way` is "written" or "sounded"."""
+        return "".join([self._readings(word, way) for word in words])
 
     def spelled(self, words: list[Word], way: str) -> str:
         """One letter or number after another. `way` is "spelled", "code", "digits" or "date"."""
@@ -78,7 +80,7 @@ class Lattices:
         parts = [self._aside(word) + _END for word in words]
         for start, end, values in found:
             keys = [quantity_key(value, kind) for value in values]
-            parts[start:end] = [_FILLER + _END] * (end - start)
+            parts[start:end] = [_JOINED + _END] * (end - start)
             parts[start] = _SURE + _GUESS.join(keys) + _END
         return "".join(parts)
 
@@ -101,7 +103,10 @@ class Lattices:
         return run and Found(*run.span(), ["".join(plainest[run.start() : run.end()])])
 
     def _aside(self, word: Word) -> str:
-        return _FILLER if not word.text or word.text in self._language.fillers else _NOISE
+        language, text = self._language, word.text
+        if text in language.cues:
+            return _DENIAL if text in language.denials else _CORRECTION
+        return _FILLER if not text or text in language.fillers else _NOISE
 
     def _read(self, word: Word, way: str) -> str:
         plain, aside = symbols(word.text), self._aside(word)
@@ -122,7 +127,7 @@ class Lattices:
                 aside = _NOISE
         kinds = dict.fromkeys(guesses, _GUESS) | dict.fromkeys(sure, _SURE)
         readings = [kinds[text] + text for text in dict.fromkeys(sure + guesses) if text]
-        if aside == _FILLER:
+        if aside != _NOISE:
             return aside + "".join(readings) + _END
         if not word.digits and len(plain) > 1 and way not in ("written", "sounded"):
             readings.append(_ANY)

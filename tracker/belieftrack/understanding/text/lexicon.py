@@ -39,7 +39,7 @@ class Lexicon(ABC):
         ]
         self._owners = np.array([place for place, _ in self._aliases], np.int32)
         self.views = [self._index(sound) for sound in (False, True)[: 1 + (self.kind in WORDY)]]
-        self.votes = np.zeros(self.size + len(self._aliases), np.uint8)
+        self.votes = np.zeros(self.size + len(self._aliases), np.uint16)
 
     @abstractmethod
     def places(self, values: Sequence[str]) -> Codes:
@@ -121,11 +121,12 @@ class ColumnLexicon(Lexicon):
         codes = directory.code_range(name)
         self.first, self.size = codes.start, len(codes)
         self._masses = directory.index.masses[codes.start : codes.stop]
-        self._postings = directory.index.postings[codes.start : codes.stop + 1]
+        self._postings = directory.index.postings.data
+        self._filled = max(len(directory) - self._count_rows([""])[0], 1)
         # Good and Turing: the share of rows whose value is unique is the chance of a new value.
-        blank = self.places([""])
-        self._filled = max(len(directory) - int(self._rows(blank[blank >= 0]).sum()), 1)
-        once = np.count_nonzero(np.diff(self._postings) == 1)
+        once = np.count_nonzero(
+            np.diff(directory.index.postings[codes.start : codes.stop + 1]) == 1
+        )
         self.novel = min(max(float(once / self._filled), LEAST_NOVEL), MOST_NOVEL)
         super().__init__(slot, language)
 
@@ -138,17 +139,19 @@ class ColumnLexicon(Lexicon):
         return [value(first + place) for place in places]
 
     def shares(self, places: Codes) -> Floats:
-        return self._masses[places] / self._directory.total_weight
+        shares: Floats = self._masses[places] / self._directory.total_weight
+        return shares
 
-    def stranger_shares(self, places: Codes) -> Floats:
+    def stranger_shares(self, values: list[str]) -> list[float]:
         """The chance that a stranger has each value. Every count gives up a little for `novel`."""
         discount = min(self.novel * self._filled / self.size, MOST_NOVEL)
-        return (self._rows(places) - discount) / self._filled
+        return [max(rows - discount, 0) / self._filled for rows in self._count_rows(values)]
+
+    def _count_rows(self, values: list[str]) -> list[int]:
+        postings, codes = self._postings, self._directory.codes(self._name, values).tolist()
+        return [postings[code + 1] - postings[code] if code != UNKNOWN else 0 for code in codes]
 
     def _index(self, sound: bool) -> Grams:
         build, folder = partial(super()._index, sound), self._directory.folder
         key = self._name, self.kind, sound, self._aliases, self._language.fingerprint
         return cached(folder, key, build) if folder else build()
-
-    def _rows(self, places: Codes) -> Floats:
-        return np.subtract(self._postings[places + 1], self._postings[places], dtype=np.float64)

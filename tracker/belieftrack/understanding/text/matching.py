@@ -6,19 +6,29 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from belieftrack.compiled import compiled
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Codes
 from belieftrack.understanding.text import alignment, grams
-from belieftrack.understanding.text.alignment import CUT, ERROR_RATE, SPLIT, WIDTH
+from belieftrack.understanding.text.alignment import (
+    CUT,
+    ERROR_RATE,
+    NOTHING,
+    REFUSED,
+    SLIPPED,
+    SPLIT,
+    WIDTH,
+)
 from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
 
-CANDIDATES, LEAD = 16, int(__import__("os").environ.get("LEAD",25))
+CANDIDATES = 16
+LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the index's best
 # More than this is a poor match: not enough to claim words, nor to stand for a slot not asked for.
 CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 40.0, -40.0
-_AGAINST_HINT = -6.0
+_AGAINST_HINT, _SLIP = -6.0, -4.0  # on the score of a value that the caller went on to correct
 
 
 class Attempt(Struct, frozen=True, gc=False, array_like=True):
@@ -38,9 +48,14 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
 class Matches(NamedTuple):
     places: Codes
     scores: Floats  # each value's likelihood, beside that of noise, is 1 + exp(score)
-    features: Floats  # a column for each of the model's NAMES that the channel has
-    spans: Codes  # lattice, first word, end
+    features: Floats  # those of each view, side by side
+    spans: Codes  # lattice, first word, end, and what became of the value
     error_rates: Floats
+
+    def denied(self) -> int | None:
+        """The match that the caller plainly said was wrong, if any."""
+        refused = np.flatnonzero((self.spans[:, 3] == REFUSED) & (self.error_rates == 0)).tolist()
+        return min(refused, key=lambda n: self.features[n, ERROR_RATE], default=None)
 
 
 class Matcher:
@@ -57,9 +72,12 @@ class Matcher:
             return math.log(attempt.chance)
         return self.calibrations[attempt.channel].novel
 
-    def search(self, attempt: Attempt, wanted: int = CANDIDATES, lead: int = LEAD) -> Matches:
+    def search(self, attempt: Attempt, wanted: int = CANDIDATES) -> Matches:
         """Match the values that the index offers."""
         lexicon, graphs = self.lexicon, _unfold(attempt)
+        # With other words about, the index's best may be some other slot's value.
+        alone = attempt.before == attempt.after == NOTHING
+        lead = LEAD if alone and wanted <= CANDIDATES else NO_LEAD
         found: dict[int, None] = {}
         for graph, view in zip(graphs, lexicon.views, strict=False):
             keys = grams.search(
@@ -77,35 +95,51 @@ class Matcher:
     ) -> Matches:
         lexicon, language = self.lexicon, self._language
         keys, weights = lexicon.keys(places), np.array(attempt.weights)
-        features = np.empty((len(keys), 2 + WIDTH * len(graphs)))
-        features[:, :2] = 1.0, math.log(attempt.confidence)
-        spoken = len(graphs) > 1
-        close = language.close_sounds if spoken else language.close_letters
-        for number, (graph, view) in enumerate(zip(graphs, lexicon.views, strict=False)):
-            counts, spans = alignment.align(
+        close = language.close_sounds if len(graphs) > 1 else language.close_letters
+        aligned = [
+            alignment.align(
                 *graph, weights, view.text, view.starts, view.information, close, keys,
                 attempt.before, attempt.after,
-            )  # fmt: skip
-            features[:, 2 + WIDTH * number : 2 + WIDTH * (number + 1)] = counts
-        # Not a matrix product, whose last bit may depend on the number of rows.
-        scores = (features * self._vectors[attempt.channel][: features.shape[1]]).sum(axis=1)
-        rates = features[:, 2 + ERROR_RATE :: WIDTH]
-        if attempt.chance < 1:
-            broken = features[:, 2 + CUT :: WIDTH] + features[:, 2 + SPLIT :: WIDTH]
-            rates = rates + broken
-            scores += self.novel(attempt) - self.calibrations[attempt.channel].novel
-            scores[rates.min(axis=1) > CLEAN_ERROR_RATE] = IMPOSSIBLE
+            )
+            for graph, view in zip(graphs, lexicon.views, strict=False)
+        ]  # fmt: skip
+        counts, spans = np.hstack([each[0] for each in aligned]), aligned[0][1]
+        vector, unasked = self._vectors[attempt.channel], attempt.chance < 1
+        offset = self.novel(attempt) - self.calibrations[attempt.channel].novel
+        scores, rates = _score(counts, spans, vector, attempt.confidence, offset, unasked)
         if attempt.hint:
             scores += [_AGAINST_HINT * self._defies(key, *attempt.hint) for key in keys.tolist()]
-        matches = Matches(
-            lexicon.owners(keys), np.minimum(scores, MAX_SCORE), features, spans, rates.min(axis=1)
-        )
+        matches = Matches(lexicon.owners(keys), scores, counts, spans, rates)
         return matches if len(keys) == len(places) else _best_of_aliases(matches, len(places))
 
     def _defies(self, key: int, wanted: str, unwanted: str) -> bool:
         view = self.lexicon.views[0]
         letters = view.text[view.starts[key] : view.starts[key + 1]].tobytes().decode("latin-1")
         return wanted not in letters or bool(unwanted and unwanted in letters)
+
+
+@compiled
+def _score(
+    features: Floats, spans: Codes, weights: Floats, confidence: float, offset: float, strict: bool
+) -> tuple[Floats, Floats]:
+    """Scores, and error rates in the kinder view. If `strict`, only whole, clean matches count."""
+    scores, rates = np.empty(len(features)), np.empty(len(features))
+    for number in range(len(features)):
+        row, score, rate = (
+            features[number],
+            offset + weights[0] + weights[1] * np.log(confidence),
+            1.0,
+        )
+        for column in range(len(row)):
+            score += weights[2 + column] * row[column]
+        for view in range(0, len(row), WIDTH):
+            rate = min(
+                rate, row[view + ERROR_RATE] + strict * (row[view + CUT] + row[view + SPLIT])
+            )
+        score += _SLIP * (spans[number, 3] == SLIPPED)
+        ruled_out = spans[number, 3] == REFUSED or (strict and rate > CLEAN_ERROR_RATE)
+        scores[number], rates[number] = IMPOSSIBLE if ruled_out else min(score, MAX_SCORE), rate
+    return scores, rates
 
 
 def _unfold(attempt: Attempt) -> list[tuple[Codes, Codes, Codes]]:
@@ -119,4 +153,4 @@ def _best_of_aliases(matches: Matches, count: int) -> Matches:
         if place not in best or matches.scores[number] > matches.scores[best[place]]:
             best[place] = number
     chosen = [best[place] for place in matches.places[:count].tolist()]
-    return Matches(*(column[chosen] for column in matches))
+    return Matches._make(column[chosen] for column in matches)

@@ -5,6 +5,7 @@ full and a fitted share of the others, and nothing for an attempt that came out 
 an earlier one did.
 """
 
+import math
 from typing import cast
 
 import numpy as np
@@ -13,34 +14,41 @@ from msgspec.structs import replace
 
 from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes
-from belieftrack.evidence import Factor, Prompt
-from belieftrack.understanding.text.alignment import NOTHING
-from belieftrack.understanding.text.lexicon import WORDY, ColumnLexicon
+from belieftrack.domain.words import UNKNOWN
+from belieftrack.evidence import Factor, Group, Prompt
+from belieftrack.understanding.text.lexicon import ColumnLexicon
 from belieftrack.understanding.text.matching import Attempt, Matcher
 from belieftrack.understanding.text.reader import Heard, Reading, TextReader
 
 MAX_ATTEMPTS, MAX_VALUES = 4, 16
 # A value is left out of a factor when it gains less than this, or falls this far behind the best.
-LEAST_GAIN, LONGEST_LEAD = 0.3, 9.0
+LEAST_GAIN, LONGEST_LEAD = 0.3, 8.0
 CONTENDER = 1e-3  # a row is looked at again while it has this share of the first's probability
-IMPLICIT_YES = 0.3  # what a yes counts for, when the values were only repeated
+WRONG_ANSWER = 0.01  # the chance of a yes to a wrong value, or of a no to the right one
+IMPLICIT = 0.3  # what a yes counts for when the values were only repeated
 
 
 class SlotEvidence(Struct, frozen=True, gc=False, array_like=True):
     attempts: list[Attempt] = []
-    gains: dict[str, float] = {}  # log likelihood ratios of the leading values
+    gains: dict[str, float] = {}  # the attempts' log likelihood ratios for the leading values
     novel: float = 0.0  # the same for a value that no row has
-    affirmed: dict[str, float] = {}  # what a yes adds to each
-    unlisted: float = 1.0
+    answers: dict[str, float] = {}  # what a yes or a no adds to a value's
+    unlisted: float = 1.0  # the ratio for a caller whose value the directory does not give
+
+    def ratios(self) -> dict[str, float]:
+        gains, answers = self.gains, self.answers
+        return {v: math.exp(gains.get(v, 0.0) + answers.get(v, 0.0)) for v in gains | answers}
 
 
 TextState = dict[str, SlotEvidence]
 _NO_EVIDENCE = SlotEvidence()
 
 
-def pool(gains: Floats, repeat: float) -> Floats:
-    """From log likelihood ratios with a line for each attempt, those of all attempts together."""
+def pool(scores: list[Floats], repeat: float) -> Floats:
+    """From each attempt's scores for some values, their log likelihood ratios under all."""
+    if len(scores) == 1:
+        return np.logaddexp(0, scores[0])
+    gains = np.logaddexp(0, scores)
     pooled: Floats = (1 - repeat) * gains.max(axis=0) + repeat * gains.sum(axis=0)
     return pooled
 
@@ -49,26 +57,25 @@ class Pool:
     def __init__(self, reader: TextReader, directory: Directory) -> None:
         self._reader, self._directory = reader, directory
         self._matchers = {slot: reader.matchers[slot] for slot in directory.slots}
+        self._lexicons = {s: cast(ColumnLexicon, m.lexicon) for s, m in self._matchers.items()}
 
     def add(self, state: TextState, prompt: Prompt, reading: Reading) -> TextState:
+        """Take in a turn. A no to several slots at once is not for one slot, and is left out."""
         state = state.copy()
         for slot, heard in reading.heard.items():
             if slot in self._matchers:
                 state[slot] = self._add_attempt(slot, state.get(slot, _NO_EVIDENCE), heard)
-        yes = sum(group.p[0] for group in reading.spoken if group.shape.answer == "yes")
-        gain = float(np.log(yes / (1 - yes))) if yes > 0.5 else 0.0
-        for slot, value in prompt.confirmed.items() if gain else ():
+        for (slot, value), gain in _verdicts(prompt, reading.spoken).items():
             if value and slot in self._matchers:
-                share = 1.0 if prompt.explicit else IMPLICIT_YES
-                state[slot] = self._affirm(slot, state.get(slot, _NO_EVIDENCE), value, gain * share)
+                state[slot] = self._add_answer(slot, state.get(slot, _NO_EVIDENCE), value, gain)
         return state
 
     def factors(self, state: TextState) -> list[Factor]:
         factors = []
         for slot in self._matchers:
             if evidence := state.get(slot):
-                values, ratios = _ratios(evidence)
-                factors.append(Factor(slot, values, ratios.tolist(), evidence.unlisted))
+                ratios = evidence.ratios()
+                factors.append(Factor(slot, [*ratios], [*ratios.values()], evidence.unlisted))
         return factors
 
     def widen(self, state: TextState, rows: list[int], chances: list[float]) -> TextState | None:
@@ -83,72 +90,78 @@ class Pool:
             evidence = state.get(slot)
             if not evidence or not evidence.attempts:
                 continue
-            values = {self._directory.value(code): code for code in column}
-            fresh = [value for value in values if value and value not in evidence.gains]
-            if not fresh:
-                continue
-            first = cast(ColumnLexicon, matcher.lexicon).first
-            places = np.array([values[value] - first for value in fresh], np.int32)
-            scores = [matcher.match(attempt, places).scores for attempt in evidence.attempts]
-            gains = _pool_scores(matcher, evidence.attempts, scores).tolist()
-            more = {v: gain for v, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN}
-            if more:
-                widened[slot] = replace(evidence, gains=evidence.gains | more)
+            values = {self._directory.value(code): code for code in dict.fromkeys(column)}
+            if fresh := [value for value in values if value and value not in evidence.gains]:
+                places = np.array([values[v] - self._lexicons[slot].first for v in fresh], np.int32)
+                scores = [matcher.match(attempt, places).scores for attempt in evidence.attempts]
+                gains = pool(scores, _repeat(matcher, evidence.attempts[-1])).tolist()
+                if more := {
+                    v: gain for v, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN
+                }:
+                    widened[slot] = replace(evidence, gains=evidence.gains | more)
         return state | widened if widened else None
 
     def _add_attempt(self, slot: str, evidence: SlotEvidence, heard: Heard) -> SlotEvidence:
         matcher, attempt, (places, scores, *_) = self._matchers[slot], heard.attempt, heard.matches
         if heard.corrects:
-            evidence = _NO_EVIDENCE
+            evidence = SlotEvidence(answers={v: g for v, g in evidence.answers.items() if g < 0})
         if any(a.gist == attempt.gist and a.chance >= attempt.chance for a in evidence.attempts):
             return evidence
         earlier = [a for a in evidence.attempts if a.gist != attempt.gist][1 - MAX_ATTEMPTS :]
         lines = [scores]
         if earlier:
-            known = {UNKNOWN, *places.tolist()}
-            old = [
-                p for p in matcher.lexicon.places(list(evidence.gains)).tolist() if p not in known
-            ]
-            more = np.array(old, np.int32)
+            known, old = {UNKNOWN, *places.tolist()}, matcher.lexicon.places(list(evidence.gains))
+            more = np.array([place for place in old.tolist() if place not in known], np.int32)
             places = np.concatenate([places, more])
             lines = [matcher.match(each, places).scores for each in earlier]
             lines.append(np.concatenate([scores, matcher.match(attempt, more).scores]))
-        attempts = [*earlier, attempt]
-        gains = _pool_scores(matcher, attempts, lines)
-        order = np.argsort(-gains, kind="stable")[:MAX_VALUES]
-        novel = float(np.logaddexp(0, max(map(matcher.novel, attempts))))
-        if len(order):
-            best = order[0]
+        attempts, gains = [*earlier, attempt], pool(lines, _repeat(matcher, attempt)).tolist()
+        order = sorted(range(len(gains)), key=gains.__getitem__, reverse=True)[:MAX_VALUES]
+        novel = _gain(max(map(matcher.novel, attempts)))
+        if earlier and order:
             # A value that no row has would gain from repetition as much as the best known one.
-            novel += float(gains[best] - np.logaddexp(0, max(line[best] for line in lines)))
-            order = order[gains[order] > max(LEAST_GAIN, gains[best] - LONGEST_LEAD)]
+            novel += gains[order[0]] - _gain(max(line[order[0]] for line in lines))
+        order = [n for n in order if gains[n] > max(LEAST_GAIN, gains[order[0]] - LONGEST_LEAD)]
         values = matcher.lexicon.values(places[order].tolist())
-        leading = dict(zip(values, gains[order].tolist(), strict=True))
-        leading.pop("", None)
-        return self._settle(slot, SlotEvidence(attempts, leading, novel, evidence.affirmed))
+        leading = {value: gains[n] for value, n in zip(values, order, strict=True) if value}
+        return self._settle(slot, SlotEvidence(attempts, leading, novel, evidence.answers))
 
-    def _affirm(self, slot: str, evidence: SlotEvidence, value: str, gain: float) -> SlotEvidence:
+    def _add_answer(
+        self, slot: str, evidence: SlotEvidence, value: str, gain: float
+    ) -> SlotEvidence:
         """A yes favours the value read out, and just as much the names that sound like it."""
-        alike = dict.fromkeys(self._reader.sounding_like(slot, value), gain)
-        affirmed = dict([*(evidence.affirmed | alike).items()][-MAX_VALUES:])
-        return self._settle(slot, replace(evidence, affirmed=affirmed))
+        answers = evidence.answers.copy()
+        for each in self._reader.sounding_like(slot, value) if gain > 0 else [value]:
+            # One who agrees to a wrong value will agree again, but each no is a fresh one.
+            earlier = answers.pop(each, 0.0)
+            answers[each] = max(gain, earlier) if gain > 0 else max(gain + min(earlier, 0), -20)
+        return self._settle(slot, replace(evidence, answers=dict([*answers.items()][-MAX_VALUES:])))
 
     def _settle(self, slot: str, evidence: SlotEvidence) -> SlotEvidence:
-        """Work out the ratio of a caller whose value the directory does not give."""
-        lexicon = cast(ColumnLexicon, self._matchers[slot].lexicon)
-        values, ratios = _ratios(evidence)
-        places = lexicon.places(values)
-        known = (lexicon.stranger_shares(places) * (ratios - 1))[places != UNKNOWN].sum()
-        return replace(
-            evidence, unlisted=float(1 + known + lexicon.novel * np.expm1(evidence.novel))
-        )
+        """Work out `unlisted`: the mean of the ratios over the values that a stranger may have."""
+        lexicon, ratios = self._lexicons[slot], evidence.ratios()
+        shares = lexicon.stranger_shares(list(ratios))
+        known = sum([share * (r - 1) for share, r in zip(shares, ratios.values(), strict=True)])
+        return replace(evidence, unlisted=1 + known + lexicon.novel * math.expm1(evidence.novel))
 
 
-def _pool_scores(matcher: Matcher, attempts: list[Attempt], scores: list[Floats]) -> Floats:
-    return pool(np.logaddexp(0, scores), matcher.calibrations[attempts[-1].channel].repeat)
+def _verdicts(prompt: Prompt, groups: list[Group]) -> dict[tuple[str, str], float]:
+    """The log likelihood ratio that a yes, a no or a denial gives to each value concerned."""
+    yes, no = (sum([g.p[0] for g in groups if g.shape.answer == a]) for a in ("yes", "no"))
+    gain = math.log((yes + WRONG_ANSWER) / (no + WRONG_ANSWER))
+    verdicts = {}
+    if gain > 0 or (gain < 0 and len(prompt.confirmed) == 1):
+        share = 1.0 if prompt.explicit or gain < 0 else IMPLICIT
+        verdicts = dict.fromkeys(prompt.confirmed.items(), gain * share)
+    for group in groups:
+        for [pair] in group.shape.denied:
+            verdicts[pair] = math.log(WRONG_ANSWER / group.p[0])
+    return verdicts
 
 
-def _ratios(evidence: SlotEvidence) -> tuple[list[str], Floats]:
-    gains, affirmed = evidence.gains, evidence.affirmed
-    values = list(gains | affirmed)
-    return values, np.exp([gains.get(value, 0.0) + affirmed.get(value, 0.0) for value in values])
+def _gain(score: float) -> float:
+    return math.log1p(math.exp(score))
+
+
+def _repeat(matcher: Matcher, attempt: Attempt) -> float:
+    return matcher.calibrations[attempt.channel].repeat

@@ -103,7 +103,7 @@ _TIMES = [
         rf"m(?P<m>30) (?P<way>){_HOUR}",
         r"(?P<h>(?:0 )?\d\d?) ?(?P<m>\d\d|(?<= )0 \d)(?P<way>)",
         rf"{_HOUR}(?P<m>)(?P<way>) @",
-        rf"@ {_HOUR}(?P<m>)(?P<way>)",
+        rf"at {_HOUR}(?P<m>)(?P<way>)",
         rf"{_HOUR}(?P<m>)(?P<way>)",
     )
 ]
@@ -113,7 +113,9 @@ def find_times(words: list[Word], language: Language) -> list[Found]:
     """Times as HH:MM. Without a word for the half of the day, working hours come first."""
     clock = language.clock
     marks = {
-        word: way for way in ("past", "to", "to_first") for word in getattr(clock, way).split()
+        word: way
+        for way in ("at", "past", "to", "to_first")
+        for word in getattr(clock, way).split()
     }
     marks |= dict.fromkeys(f"{clock.hour} {clock.am} {clock.pm}".split(), "@")
     marks |= {word: f"m{minutes}" for word, minutes in clock.minutes.items()}
@@ -139,7 +141,12 @@ def _times(match: re.Match[str], am: bool, pm: bool) -> list[str]:
     )
     if hour > 24 or minutes > 59:
         return []
-    if hour > 12 or match["h"][0] == "h" or (match["h"][0] == "0" and not pm):
+    if (
+        hour > 12
+        or (hour == 12 and not am)
+        or match["h"][0] == "h"
+        or (match["h"][0] == "0" and not pm)
+    ):
         hours = [hour]
     elif am or pm:
         hours = [hour % 12 + 12 * pm]

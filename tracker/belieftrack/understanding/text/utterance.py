@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from belieftrack.evidence import Prompt
 from belieftrack.messages import AsrResult, Choose
 from belieftrack.understanding.text.language import Language, symbols
-from belieftrack.understanding.text.words import Word, split_words, tidy
+from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 
 # These bound the work of a turn. Entries and characters beyond them are not read.
 MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 500, 1_000
@@ -26,11 +26,35 @@ class Entry(NamedTuple):
     answer: Literal["yes", "no"] | None
 
 
+class Claim(NamedTuple):
+    """Words of one entry that a slot has accounted for."""
+
+    entry: int
+    start: int
+    end: int
+
+
 class Utterance(NamedTuple):
     entries: list[Entry]
     confidence: float  # the recogniser's own, or 1 if it gave none
     hint: Hint | None
     keypad: bool
+    spell: bool  # whether the caller was asked to
+    corrects: bool  # whether it has a no, a "not" or a "sorry" in it
+
+    def without(self, claims: list[Claim]) -> "Utterance":
+        """Blank the claimed words, and in other entries the words that stand in their place."""
+        if not claims:
+            return self
+        entries = []
+        for words, weight, answer in self.entries:
+            words = words.copy()
+            for source, start, end in claims:
+                # Entries differ in the misheard part, and agree in what lies around it.
+                end = max(end + len(words) - len(self.entries[source].words), start)
+                words[start:end] = [BLANK] * len(words[start:end])
+            entries.append(Entry(words, weight, answer))
+        return Utterance(entries, *self[1:])
 
 
 def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utterance:
@@ -56,7 +80,12 @@ def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utt
             words = split_words(tidy(" ".join(prompt.confirmed.values()), language), language)
         entries.append(Entry(words[:MAX_ENTRY_LENGTH], weight / total, answer))
         hints.append(hint)
-    return Utterance(entries, confidence, next(filter(None, hints), None), result.input == "dtmf")
+    corrects = any(
+        answer == "no" or any(word.text in language.cues for word in words)
+        for words, _, answer in entries[:1]
+    )
+    hint = next(filter(None, hints), None)
+    return Utterance(entries, confidence, hint, result.input == "dtmf", prompt.spell, corrects)
 
 
 def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], float]:
