@@ -5,7 +5,6 @@ really answered. The corpus has no yes or no, so an advised confirm costs a turn
 silence. A request past the three recorded attempts costs a turn and ends the call unidentified.
 """
 
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,8 @@ class Ending(NamedTuple):
 
 def follow(tracker, call, advice=None):
     unused, state, advice = list(call.turns), None, advice or opening(tracker)
-    for turn in count():
+    while True:
+        turn = state.applied if state else 0
         match advice:
             case Accept(listing=listing):
                 return Ending(turn, listing)
@@ -75,7 +75,7 @@ def cut(endings, cap):
 
 
 def line(title, corpus, endings):
-    listed, strangers = endings
+    listed = endings[0]
     right = np.array(
         [e.accepted == c.label.listing for e, c in zip(listed, corpus.calls, strict=True)]
     )

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from belieftrack import Domain, Tracker, replay
 from belieftrack.messages import AsrResult, Inform
@@ -8,6 +9,7 @@ from belieftrack.offline.closed_loop.analysis import Analysis
 from belieftrack.offline.closed_loop.experiment import CONDITIONS
 from belieftrack.offline.closed_loop.line import Line
 from belieftrack.offline.simulate import generate_domain
+from belieftrack_worker.cli.simulate import command
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +71,12 @@ def test_the_analysis_recovers_the_papers_coefficients(tmp_path):
 def test_calls_that_never_fail_allow_no_fit():
     outcomes = [Outcome(c, wer, True, "accepted", 5 + wer) for c in CONDITIONS for wer in range(9)]
     assert "No fit of logit(task success)" in Analysis(outcomes).markdown()
+
+
+def test_the_command_prints_the_analysis_and_writes_its_data(tmp_path):
+    run = CliRunner().invoke(command, [str(tmp_path), "--closed-loop", "--dialogs", "2"])
+    assert "| 30% | learned |" in run.stdout
+    assert len((tmp_path / "outcomes.csv").read_text().splitlines()) == 1 + 2 * 7 * 3
+    assert (tmp_path / "task-success.svg").exists()
+    run = CliRunner().invoke(command, [str(tmp_path), "--closed-loop", "--top", "0.5"])
+    assert "--top has no effect with --closed-loop" in run.stderr

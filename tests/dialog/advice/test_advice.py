@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import msgspec
 import pytest
 
@@ -181,3 +179,19 @@ def test_a_listing_is_accepted_before_the_form_is_filled():
     assert advice_after(tracker, *turns, told(0.99, reason="outage")) == Accept(
         "1", {"reason": "outage"}
     )
+
+
+def test_the_domain_file_can_say_which_questions_may_be_asked():
+    tracker = customers(alone=REASON, advice={"questions": [["last"], ["city", "dob"]]})
+    assert advice_after(tracker, told(0.3, last="L1")) == Request(["city", "dob"])
+    assert advice_after(tracker, told(last="L1"), told(city="C1", dob="D1")) == Accept("2")
+
+
+def test_hints_are_the_likely_answers_and_come_only_on_request():
+    rows = ("Ann", "Lee", "Leeds", "1970"), ("Ann", "Lee", "Leeds", "1984")
+    turns = [told(0.99, first="Ann", last="Lee")]
+    assert play(customers(*rows), turns)[1].hints == []
+    assert play(customers(*rows, advice={"hints": True}), turns)[1].hints[:2] == ["1970", "1984"]
+    slots = {"reason": {"values": ["billing", "outage"], "aliases": {"outage": ["power cut"]}}}
+    _, belief = play(form(slots, advice={"hints": True}), [told(0.2, reason="outage")])
+    assert belief.hints == ["outage", "power cut", "billing"]

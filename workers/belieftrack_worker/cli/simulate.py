@@ -1,14 +1,17 @@
+import csv
 import re
+import sys
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from belieftrack import Domain
+from belieftrack import Domain, Tracker
 from belieftrack.limits import MAX_LIST_LENGTH
 from belieftrack.offline.logs import numbered_lines, write_events
-from belieftrack_worker.cli._options import EXISTING_FILE, option
+from belieftrack_worker.cli._options import EXISTING_FILE, model_option, option
 
 _SHARE = click.FloatRange(0, 1)
 
@@ -34,6 +37,8 @@ _SHARE = click.FloatRange(0, 1)
 )
 @option("--mix", type=_SHARE, default=0.0, help="Share of wrong entries that fill another slot.")
 @option("--text", is_flag=True, help="Write raw `nbest` texts in place of `interpretations`.")
+@option("--closed-loop", is_flag=True, help="Let the advice ask, at word error rates of 0 to 60%.")
+@model_option
 def command(
     out: Path,
     domain: Path | None,
@@ -44,21 +49,34 @@ def command(
     shuffle: bool,
     strangers: float,
     one_event: bool,
+    closed_loop: bool,
+    model: Path | None,
     **noise: Any,
 ) -> None:
     """Write labelled calls to OUT/calls.jsonl, by default for the first paper's task.
 
     Without --domain, a directory of fictional people is generated too, as OUT/directory.csv
     and OUT/domain.toml.
+
+    With --closed-loop, callers answer whatever the advice asks, by default to book a room.
+    --dialogs calls are played for each error rate and each of three ways of tracking. The
+    analysis is printed, and OUT gets outcomes.csv and task-success.svg.
     """
     from belieftrack.offline.simulate import Noise, Script, simulate, write_domain
 
+    for name in ["rows", "ask", "shuffle", "one_event", *noise] if closed_loop else ["model"]:
+        if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            mode = "with" if closed_loop else "without"
+            raise click.UsageError(f"--{name.replace('_', '-')} has no effect {mode} --closed-loop")
     if noise["top"] + noise["lower"] > 1:
         raise click.UsageError("--top and --lower add up to more than 1")
     questions = [[s.strip() for s in turn.split("+")] for turn in ask.split(",")] if ask else []
     script = Script(questions, shuffle, strangers, one_event)
     calls = out / "calls.jsonl"
     try:
+        if closed_loop:
+            _close_the_loop(out, domain, model, dialogs, seed, strangers)
+            return
         if calls.exists() and not _is_simulated(calls):
             raise click.ClickException(f"{calls} was not simulated; choose another folder")
         out.mkdir(parents=True, exist_ok=True)
@@ -72,3 +90,22 @@ def command(
 def _is_simulated(calls: Path) -> bool:
     """Only such a file may be written over."""
     return all(re.search(rb'"call-\d+-0"', line) for _, line in islice(numbered_lines(calls), 1))
+
+
+def _close_the_loop(
+    out: Path, domain: Path | None, model: Path | None, dialogs: int, seed: int, strangers: float
+) -> None:
+    from belieftrack.offline import closed_loop as loop
+    from belieftrack.offline.closed_loop.analysis import Analysis
+
+    out.mkdir(parents=True, exist_ok=True)
+    tracker = Tracker.load(domain or loop.write_room_domain(out), model)
+    calls = loop.run_experiment(tracker, dialogs, seed, strangers)
+    total = dialogs * len(loop.ERROR_RATES) * len(loop.CONDITIONS)
+    with click.progressbar(calls, total, "Playing calls", file=sys.stderr) as shown:
+        outcomes = list(shown)
+    with (out / "outcomes.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([loop.Outcome._fields, *outcomes])
+    analysis = Analysis(outcomes)
+    analysis.draw(out / "task-success.svg")
+    click.echo(analysis.markdown())

@@ -22,7 +22,7 @@ class Questions:
         self._language, stored = language, spec.listed_slots
         self._names = {name for name, slot in spec.slots.items() if slot.type == "name"}
         self._wordy = {name for name, slot in spec.slots.items() if slot.type in WORDY}
-        questions = _natural_questions(spec)
+        questions = spec.advice.questions or _natural_questions(spec)
         self.listed = [slots for slots in questions if slots[0] in stored]
         self.alone = [slots for slots in questions if slots[0] not in stored]
 

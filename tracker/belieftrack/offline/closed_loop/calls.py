@@ -1,6 +1,7 @@
 """Calls in which the system says whatever the last belief advised."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -100,5 +101,6 @@ def _play(tracker: Tracker, caller: Caller, line: Line, dialog_id: str, entries:
 def _form_is_right(tracker: Tracker, caller: Caller, belief: Belief) -> bool:
     """The form counts even if it was not accepted: the heuristic rule is never sure enough."""
     held = {slot: each.values[0].value for slot, each in belief.concepts.items() if each.values}
-    stored = tracker.domain.spec.listed_slots
-    return all(slot in stored or held.get(slot) == value for slot, value in caller.values.items())
+    spec = tracker.domain.spec
+    wanted = set(chain(*spec.advice.questions) if spec.advice.questions else spec.slots)
+    return all(held.get(slot) == caller.values[slot] for slot in wanted - spec.listed_slots.keys())

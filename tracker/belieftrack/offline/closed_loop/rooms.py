@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from belieftrack.errors import BeliefTrackError
+
 _SLOTS = {
     "day": [f"{month} {day}" for month in ("March", "April") for day in range(1, 31)],
     "start": [f"{hour}:{minute}" for hour in range(8, 20) for minute in ("00", "30")],
@@ -17,10 +19,10 @@ _SLOTS = {
 
 
 def write_room_domain(folder: Path) -> Path:
-    """Write domain.toml, and give its path."""
-    sections = [
-        f"[slots.{slot}]\nvalues = {json.dumps(values)}\n" for slot, values in _SLOTS.items()
-    ]
-    path = folder / "domain.toml"
-    path.write_text("\n".join(sections), encoding="utf-8")
+    """Write rooms.toml, and give its path."""
+    text = "\n".join(f"[slots.{slot}]\nvalues = {json.dumps(v)}\n" for slot, v in _SLOTS.items())
+    path = folder / "rooms.toml"
+    if path.exists() and path.read_bytes() != text.encode():
+        raise BeliefTrackError(f"{path} would be written over; name it as the domain, or move it")
+    path.write_bytes(text.encode())
     return path
