@@ -27,6 +27,7 @@ SURELY_UNLISTED, LIKELY_UNLISTED = 0.99, 0.95
 _AUDIBLE = {"name": 0.7, "code": 0.7, "phrase": 0.8}
 _LEAST_SHARE = 0.05  # a slot that bears on less of the doubt is not worth a turn
 _ALIKE_TAIL = 0.1  # of the rows beyond the head, the share that differ where all in it agree
+_RETOLD = 0.4  # what a further attempt tells, beside the one before
 _TINY = 1e-12
 _UNLISTED, _DUPLICATES, _EXHAUSTED = GiveUp("unlisted"), GiveUp("duplicates"), GiveUp("exhausted")
 
@@ -45,16 +46,10 @@ class Identity:
         self._questions, self._odds = questions, risk / (1 - risk)
         # Weighs the unlisted caller as if strangers were twice as common as the domain says.
         self._wariness = 2 * (1 - source.unlisted) / max(1 - 2 * source.unlisted, 0.5)
-        self._plan = [
-            (
-                slots,
-                [
-                    (s, _bits(directory, s) * _AUDIBLE.get(domain.spec.slots[s].type, 1.0))
-                    for s in slots
-                ],
-            )
-            for slots in questions.listed
-        ]
+        self._bits = {
+            name: _bits(directory, name) * _AUDIBLE.get(slot.type, 1.0)
+            for name, slot in domain.spec.listed_slots.items()
+        }
 
     def advise(
         self, before: Lead | None, notes: Notes, echo: bool, head: Head
@@ -76,57 +71,56 @@ class Identity:
         return lead, self._ask(notes, head, doubt, odds * flattery <= self._odds * YES_ODDS)
 
     def _has_had_a_chance(self, notes: Notes, unlisted: float) -> bool:
-        """Nobody is turned away on a single answer."""
-        attempts = [notes.get(slots[0], UNTOUCHED).attempts for slots, _ in self._plan]
+        """Nobody is turned away on the answer to one question."""
+        attempts = [notes.get(slots[0], UNTOUCHED).attempts for slots in self._questions.listed]
         return sum(attempts) > 1 and (unlisted >= SURELY_UNLISTED or all(attempts))
 
     def _ask(self, notes: Notes, head: Head, doubt: float, yes_suffices: bool) -> Advice:
-        """The question expected to tell most.
+        least = _LEAST_SHARE * doubt
+        slots, slot, separable = self._most_telling(notes, head, least)
+        if not separable:
+            return _DUPLICATES
+        if not slots:
+            ending = _UNLISTED if head.unlisted > 0.5 else _EXHAUSTED
+            return self._confirm(list(head.marginals), notes, head, least) or ending
+        if yes_suffices and (confirm := self._confirm(slots, notes, head, doubt / 2)):
+            return confirm
+        alike = self._rivals_sound_alike(slot, head)
+        return self._questions.request(slots, slot, notes.get(slot, UNTOUCHED), alike)
+
+    def _most_telling(self, notes: Notes, head: Head, least: float) -> tuple[list[str], str, bool]:
+        """The best question left, its most doubtful slot, and whether any slot bears on the doubt.
 
         A slot tells its bits, times the belief in callers whose value is not the leading one, and
         less for each earlier attempt.
         """
-        questions, listings, marginals = self._questions, head.listings, head.marginals
         listed, strangers = 1 - head.unlisted, self._wariness * head.unlisted
-        crowded = len(listings) == LISTINGS and listings[-1].p > NEGLIGIBLE
-        least, separable = _LEAST_SHARE * doubt, False
-        best, best_gain = None, 0.0
-        for slots, members in self._plan:
-            gain, most, focus = 0.0, 0.0, None
-            for slot, bits in members:
-                marginal = marginals[slot]
+        crowded = len(head.listings) == LISTINGS and head.listings[-1].p > NEGLIGIBLE
+        best: list[str] = []
+        best_focus, best_gain, separable = "", 0.0, False
+        for slots in self._questions.listed:
+            gain, most, focus = 0.0, 0.0, ""
+            for slot in slots:
+                marginal, note = head.marginals[slot], notes.get(slot)
                 rivals = listed - next(iter(marginal.values()), 0.0)
-                note = notes.get(slot)
                 if note is None and crowded and len(marginal) == 1:
                     rivals *= _ALIKE_TAIL
                 if rivals + strangers < least:
                     continue
                 separable = True
-                part = bits * (rivals + strangers)
-                if note is not None:
-                    if not questions.can_request(slot, note):
-                        continue
-                    part = (
-                        bits * (rivals + strangers * ERRORS_REPEAT) * ERRORS_REPEAT**note.attempts
-                    )
-                gain += part
-                if focus is None or rivals > most:
+                if note is None:
+                    gain += self._bits[slot] * (rivals + strangers)
+                elif self._questions.can_request(slot, note):
+                    # A stranger who matched this slot once will mostly match it again.
+                    exposed = rivals + strangers * _RETOLD
+                    gain += self._bits[slot] * exposed * _RETOLD**note.attempts
+                else:
+                    continue
+                if not focus or rivals > most:
                     most, focus = rivals, slot
-            if focus and gain > best_gain:
-                best, best_gain = (slots, focus), gain
-
-        if best is None:
-            ending = _DUPLICATES if not separable else _UNLISTED if listed < 0.5 else _EXHAUSTED
-            return self._confirm(list(marginals), notes, head, least) or ending
-        slots, slot = best
-        note, alike = notes.get(slot, UNTOUCHED), self._rivals_sound_alike(slot, head)
-        if (
-            yes_suffices
-            and note.attempts
-            and (confirm := self._confirm(slots, notes, head, doubt / 2))
-        ):
-            return confirm
-        return questions.request(slots, slot, note, alike)
+            if gain > best_gain:
+                best, best_focus, best_gain = slots, focus, gain
+        return best, best_focus, separable
 
     def _confirm(self, slots: list[str], notes: Notes, head: Head, least: float) -> Confirm | None:
         """Read back a likely value that the caller said, if a yes would rule out enough rivals."""
@@ -158,7 +152,6 @@ def _bits(directory: Directory, slot: str) -> float:
     blank = float(directory.shares(slot, [""])[0])
     if blank >= 1:
         return 0.0
+    shared = max(np.square(shares).sum() - blank**2, _TINY) / (1 - blank) ** 2
     # One more bit, since even a value that all customers share can expose a stranger.
-    return (1 - blank) * (
-        1 - log2(max(np.square(shares).sum() - blank**2, _TINY) / (1 - blank) ** 2)
-    )
+    return (1 - blank) * (1 - log2(shared))

@@ -20,22 +20,23 @@ class Questions:
 
     def __init__(self, spec: DomainSpec, language: Language) -> None:
         self._language, stored = language, spec.listed_slots
-        self._names = {name for name, slot in spec.slots.items() if slot.type == "name"}
         self._wordy = {name for name, slot in spec.slots.items() if slot.type in WORDY}
+        # Nobody is asked to spell a phrase such as their reason for calling, just to be sure.
+        self._spellable = {n for n in self._wordy if n in stored or spec.slots[n].type == "name"}
         questions = spec.advice.questions or _natural_questions(spec)
         self.listed = [slots for slots in questions if slots[0] in stored]
         self.alone = [slots for slots in questions if slots[0] not in stored]
 
     def can_request(self, slot: str, note: Note) -> bool:
         """Words may always be spelled once. Else, an answer that came twice would come again."""
-        if slot in self._names and not note.spelled:
+        if slot in self._spellable and not note.spelled:
             return note.attempts <= MAX_ATTEMPTS
         return note.attempts < MAX_ATTEMPTS and not note.echoed
 
     def request(self, slots: list[str], slot: str, note: Note, alike: bool) -> Request:
-        """Ask a question for the sake of one of its slots. A name's last attempt is spelled."""
+        """Ask a question for the sake of one of its slots. The last attempt is spelled."""
         stuck = note.echoed or note.attempts >= MAX_ATTEMPTS - 1
-        return Request(slots.copy(), alike or (stuck and slot in self._names))
+        return Request(slots.copy(), alike or (stuck and slot in self._spellable))
 
     def can_confirm(self, value: str, note: Note) -> bool:
         spent = len(note.confirmed) >= MAX_CONFIRMS or note.confirmed.count(value) >= MAX_READINGS
