@@ -6,7 +6,7 @@ from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats, Index
 from belieftrack.domain.words import Codes, Offsets
 from belieftrack.partitions.counting import rarest
-from belieftrack.partitions.tree import EQUALS, OPEN, PRIOR, ROOT, Nodes, belief_of, owner
+from belieftrack.partitions.tree import EQUALS, PRIOR, ROOT, Nodes, belief_of, owner
 
 # Columns of a found listing. From CODES on there is a code for each slot.
 ROW, NODE, CODES = 0, 1, 2
@@ -35,12 +35,9 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
         wanted = nodes[node, EQUALS:]
         by, start, end = 0, 0, rows
         if node != ROOT:
-            by = rarest(postings, nodes, node, EQUALS)
+            by = rarest(postings, nodes, node, EQUALS, -1)
             start, end = postings[wanted[by]] - by * rows, postings[wanted[by] + 1] - by * rows
-        sieve = by
-        for slot in range(width):
-            if slot != by and wanted[slot] != OPEN:
-                sieve = slot
+        sieve = rarest(postings, nodes, node, EQUALS, by)
         column, needle = cells[by, sieve], wanted[sieve]
 
         step = start - 1
