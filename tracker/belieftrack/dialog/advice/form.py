@@ -23,27 +23,34 @@ class Form:
         self._slot_risk = risk / len(self._asked_with)
 
     def advise(self, notes: Notes, head: Head, concepts: dict[str, ConceptBelief]) -> Advice:
-        leaders = {slot: _leaders(slot, head, concepts) for slot in self._asked_with}
-        if sum([1 - first[1] for first, _ in leaders.values()]) <= self._risk:
-            return Accept(values={slot: first[0] for slot, (first, _) in leaders.items()})
+        values, doubt = {}, 0.0
+        for slot in self._asked_with:
+            (values[slot], p), _ = _leaders(slot, head, concepts)
+            doubt += 1 - p
+            if doubt > self._risk:
+                return self._ask(notes, head, concepts)
+        return Accept(values=values)
 
+    def _ask(self, notes: Notes, head: Head, concepts: dict[str, ConceptBelief]) -> Advice:
+        """Work on the first slot that is in real doubt. After the last, read back the rest."""
         questions, read_back = self._questions, {}
-        for slot, ((value, p), (rival, rival_p)) in leaders.items():
+        for slot, asked_with in self._asked_with.items():
+            (value, p), (rival, rival_p) = _leaders(slot, head, concepts)
             if 1 - p <= self._slot_risk:
                 continue
             note = notes.get(slot, UNTOUCHED)
-            serious = rival_p > max(self._slot_risk, (1 - p) / 4)
-            alike = serious and questions.sound_alike(slot, value, rival)
+            alike = questions.need_spelling(slot, value, rival, rival_p / (1 - p))
             confirmable = not alike and questions.can_confirm(value, note)
+            # With no directory to fall back on, even an answer that came twice is asked for again.
             requestable = note.attempts < MAX_ATTEMPTS or questions.can_request(slot, note)
-            if p >= LIKELY and not (alike and requestable) and (confirmable or note.confirmed):
-                if confirmable:
-                    read_back[slot] = value
+            if confirmable and p >= LIKELY:
+                read_back[slot] = value
             elif confirmable and (p >= PLAUSIBLE or note.echoed or not requestable):
                 return Confirm({slot: value})
+            elif p >= LIKELY and not alike and value in note.confirmed:
+                continue
             elif requestable:
-                slots = [slot] if note.attempts else self._asked_with[slot]
-                return questions.request(slots, slot, note, alike)
+                return questions.request([slot] if note.attempts else asked_with, slot, note, alike)
             else:
                 return _EXHAUSTED
         return Confirm(read_back) if read_back else _EXHAUSTED

@@ -102,7 +102,8 @@ class Identity:
             gain, most, focus = 0.0, 0.0, ""
             for slot in slots:
                 marginal, note = head.marginals[slot], notes.get(slot)
-                rivals = listed - next(iter(marginal.values()), 0.0)
+                leader = next(iter(marginal), "")
+                rivals = listed - marginal.get(leader, 0.0)
                 if note is None and crowded and len(marginal) == 1:
                     rivals *= _ALIKE_TAIL
                 if rivals + strangers < least:
@@ -112,7 +113,7 @@ class Identity:
                     gain += self._bits[slot] * (rivals + strangers)
                 elif self._questions.can_request(slot, note):
                     # A stranger who matched this slot once will mostly match it again.
-                    exposed = rivals + strangers * _RETOLD
+                    exposed = rivals + strangers * (_RETOLD**2 if note.last == leader else 1)
                     gain += self._bits[slot] * exposed * _RETOLD**note.attempts
                 else:
                     continue
@@ -137,12 +138,11 @@ class Identity:
         return None
 
     def _rivals_sound_alike(self, slot: str, head: Head) -> bool:
-        """Whether the runner-up holds much of the slot's doubt, and sounds like the leader."""
         if len(marginal := head.marginals[slot]) < 2:
             return False
         (value, p), (rival, rival_p) = islice(marginal.items(), 2)
-        serious = 4 * rival_p > 1 - head.unlisted - p
-        return serious and self._questions.sound_alike(slot, value, rival)
+        share = rival_p / max(1 - head.unlisted - p, _TINY)
+        return self._questions.need_spelling(slot, value, rival, share)
 
 
 def _bits(directory: Directory, slot: str) -> float:

@@ -10,6 +10,7 @@ from belieftrack.understanding.text.lexicon import WORDY
 
 MAX_ATTEMPTS = 3
 MAX_READINGS = 2  # of one value
+_SERIOUS = 0.25
 
 _GIVEN_NAME = re.compile(r"first|given|fore|^f_?name|imi[eę]", re.IGNORECASE)
 _FAMILY_NAME = re.compile(r"last|family|sur_?name|^l_?name|nazwisko", re.IGNORECASE)
@@ -42,9 +43,9 @@ class Questions:
         spent = len(note.confirmed) >= MAX_CONFIRMS or note.confirmed.count(value) >= MAX_READINGS
         return value in note.said and not spent
 
-    def sound_alike(self, slot: str, value: str, rival: str) -> bool:
-        """Neither saying it again nor a yes can separate these two."""
-        return slot in self._wordy and self._language.sound_alike(value, rival)
+    def need_spelling(self, slot: str, value: str, rival: str, share: float) -> bool:
+        """Whether a rival with this share of the slot's doubt is one that a yes cannot rule out."""
+        return share > _SERIOUS and slot in self._wordy and self._language.sound_alike(value, rival)
 
 
 def _natural_questions(spec: DomainSpec) -> list[list[str]]:
