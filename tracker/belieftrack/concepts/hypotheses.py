@@ -10,6 +10,7 @@ from msgspec import Struct
 from belieftrack.concepts.mentions import Mentions
 
 UNSTATED, OTHER, FIRST = 0, 1, 2  # the order of outcomes; hypotheses start at FIRST
+NEGLIGIBLE = 1e-4
 
 
 class Concept(Struct, frozen=True, gc=False, array_like=True):
@@ -22,22 +23,31 @@ class Concept(Struct, frozen=True, gc=False, array_like=True):
 
 
 ConceptsState = dict[str, Concept]
+UNTOUCHED = Concept()
 
 
 def line_up(concept: Concept, mentions: Mentions, m: int, n: int) -> tuple[list[str], list[float]]:
     """The hypotheses of this update, and the initial belief in each outcome."""
-    values = concept.values[:m]
-    heard = mentions.parsed or mentions.spoken
-    ranked = dict.fromkeys(
-        [*mentions.prompted, *sorted(heard, key=heard.__getitem__, reverse=True)]
-    )
-    values += [value for value in ranked if value not in values][:n]
-    held = dict(zip(concept.values, concept.p, strict=True))
-    initial = [held.pop(value, 0.0) for value in values]
-    return values, [concept.unstated, concept.other + sum(held.values()), *initial]
+    values, belief = concept.values[:m], [concept.unstated, concept.other, *concept.p[:m]]
+    dropped = dict(zip(concept.values[m:], concept.p[m:], strict=True))
+    full = len(values) + n
+    for value in mentions.ranked():
+        if value not in values:
+            values.append(value)
+            belief.append(dropped.pop(value, 0.0))
+            if len(values) == full:
+                break
+    belief[OTHER] = min(belief[OTHER] + sum(dropped.values()), 1.0)
+    return values, belief
 
 
 def settle(values: list[str], belief: list[float]) -> Concept:
-    ranked = sorted(zip(belief[FIRST:], values, strict=True), reverse=True)
-    kept = [(p, value) for p, value in ranked if p > 0]
-    return Concept([v for _, v in kept], [p for p, _ in kept], belief[OTHER], belief[UNSTATED])
+    """Put the hypotheses in order, and fold the hopeless ones into other."""
+    kept, shares, other = [], [], belief[OTHER]
+    for p, value in sorted(zip(belief[FIRST:], values, strict=True), reverse=True):
+        if p >= NEGLIGIBLE:
+            kept.append(value)
+            shares.append(p)
+        else:
+            other += p
+    return Concept(kept, shares, min(other, 1.0), belief[UNSTATED])

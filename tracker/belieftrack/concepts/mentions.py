@@ -13,6 +13,7 @@ Action = Literal["confirm", "implicit_confirm", "request", "mention", "none"]
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
 Role = Literal["confirm", "choose", "implicit_confirm", "mention", "no_result"]
+ROLES: tuple[Role, ...] = get_args(Role)
 _ROLES: dict[type, Role] = {
     Confirm: "confirm",
     ImplicitConfirm: "implicit_confirm",
@@ -29,6 +30,7 @@ class Mentions(Struct, gc=False):
     parsed: dict[str, float] = {}
     spoken: dict[str, float] = {}
     denied: dict[str, float] = {}
+    cued: dict[str, float] = {}  # by the lexicon
 
     @property
     def action(self) -> Action:
@@ -38,6 +40,19 @@ class Mentions(Struct, gc=False):
         if "implicit_confirm" in roles:
             return "implicit_confirm"
         return "request" if self.requested else "mention" if roles else "none"
+
+    @property
+    def asked(self) -> bool:
+        return self.requested or self.action == "confirm"
+
+    def ranked(self) -> list[str]:
+        """The values of this turn: the system's, and then the caller's from the likeliest."""
+        heard = self.parsed
+        if self.spoken or self.cued:
+            heard = heard.copy()
+            for value, p in [*self.spoken.items(), *self.cued.items()]:
+                heard[value] = heard.get(value, 0.0) + p
+        return [*self.prompted, *sorted(heard, key=heard.__getitem__, reverse=True)]
 
 
 def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:

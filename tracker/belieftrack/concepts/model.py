@@ -1,17 +1,74 @@
 """The concepts' part of a model file."""
 
+from functools import cache
+from importlib.resources import files
 from typing import Annotated
 
+import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
+from belieftrack.concepts.glm import Term
+from belieftrack.concepts.lexicon import Lexicon
+from belieftrack.concepts.mentions import Action
+from belieftrack.concepts.network import FEATURES, WIDTH
+from belieftrack.concepts.packing import Singles, pack_weights, unpack_weights
+from belieftrack.concepts.vocabulary import Vocabulary
+
 Places = Annotated[int, Meta(ge=1, le=100)]
+
+
+class Updater(Struct, frozen=True, tag_field="kind"):
+    pass
+
+
+class Heuristic(Updater, frozen=True, tag="heuristic"):
+    """The paper's hand-written rule."""
+
+
+class Glm(Updater, frozen=True, tag="glm"):
+    """The paper's logits. A type of action that has none is left to the heuristic rule."""
+
+    terms: dict[Action, list[Term]]
+
+
+class Network(Updater, frozen=True, tag="network"):
+    """Networks trained from different starts, whose beliefs are averaged."""
+
+    members: Annotated[list[bytes], Meta(min_length=1)]
+
+    @classmethod
+    def of(cls, members: list[Singles]) -> "Network":
+        return cls([pack_weights(weights) for weights in members])
 
 
 class ConceptModel(Struct, frozen=True):
     """Each update keeps `m` hypotheses and takes up to `n` new ones."""
 
+    updater: Heuristic | Glm | Network = Heuristic()
     m: Places = 3
     n: Places = 3
+    features: list[str] = []  # in the order of the network's rows
+    scales: dict[str, tuple[float, Annotated[float, Meta(gt=0)]]] = {}
+    lexicon: Lexicon = Lexicon()
+
+    def __post_init__(self) -> None:
+        self.weights(Vocabulary(self.features))
+
+    def weights(self, numbers: Vocabulary) -> Singles:
+        """The network's members, with their features' rows in the order of `numbers`."""
+        members = self.updater.members if isinstance(self.updater, Network) else []
+        weights = np.zeros((len(members), FEATURES + len(numbers), WIDTH), np.float32)
+        rows = [*range(FEATURES), *[FEATURES + numbers[name] for name in self.features]]
+        for target, member in zip(weights, members, strict=True):
+            target[rows] = unpack_weights(member, len(rows), WIDTH)
+        return weights
 
 
 HEURISTIC = ConceptModel()
+
+
+@cache
+def default_model() -> ConceptModel:
+    content = files(__package__).joinpath("default.json").read_bytes()
+    return msgspec.json.decode(content, type=ConceptModel)

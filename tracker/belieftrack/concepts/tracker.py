@@ -1,38 +1,80 @@
 """One turn's update of every concept that it touches."""
 
+from belieftrack.concepts.features import Facts, Features, Reading
+from belieftrack.concepts.glm import Logit
 from belieftrack.concepts.heuristic import apply_rule
-from belieftrack.concepts.hypotheses import Concept, ConceptsState, line_up, settle
-from belieftrack.concepts.mentions import read_mentions
-from belieftrack.concepts.model import HEURISTIC, ConceptModel
+from belieftrack.concepts.hypotheses import UNTOUCHED, Concept, ConceptsState, line_up, settle
+from belieftrack.concepts.lexicon import Listener
+from belieftrack.concepts.model import HEURISTIC, ConceptModel, Glm, Heuristic, default_model
+from belieftrack.concepts.network import predict
+from belieftrack.concepts.packing import floats
+from belieftrack.concepts.vocabulary import Vocabulary
 from belieftrack.domain import Domain
 from belieftrack.evidence import Marginals, Turn
 from belieftrack.messages import ConceptBelief, ValueBelief
 
-OPEN_SLOT_SIZE = 1_000
-_UNTOUCHED = Concept()
+OPEN_SLOT_SIZE = 1_000  # what the heuristic rule assumes of a slot that lists no values
 
 
 class ConceptTracker:
     def __init__(self, domain: Domain, model: ConceptModel | None) -> None:
-        self.model = model or HEURISTIC
-        self._sizes = {
-            name: len(slot.values) or OPEN_SLOT_SIZE for name, slot in domain.spec.slots.items()
-        }
+        self.model = model = model or HEURISTIC
+        self._slots = slots = domain.spec.slots
+        numbers = Vocabulary(model.features)
+        self.features = Features(slots, numbers, Listener(model.lexicon, slots), model.scales)
+        self._weights = model.weights(numbers)
+        terms = model.updater.terms if isinstance(model.updater, Glm) else {}
+        self._logits = {action: Logit(terms[action], numbers) for action in terms}
 
     def warm_up(self) -> None:
         """Have all code compiled before any call."""
+        if len(self._weights):
+            self._run_network([1.0, 0.0], [])
+        for logit in self._logits.values():
+            logit.predict([1.0, 0.0], [])
 
     def update(
         self, state: ConceptsState | None, turn: Turn, marginals: Marginals, unlisted: float = 0.0
     ) -> tuple[ConceptsState, dict[str, ConceptBelief]]:
+        """`marginals` are joint with the caller's being listed; `unlisted` is the rest."""
         state = dict(state or {})
-        for slot, mentions in read_mentions(turn).items():
-            concept = state.get(slot, _UNTOUCHED)
-            values, belief = line_up(concept, mentions, self.model.m, self.model.n)
-            state[slot] = settle(
-                values, apply_rule(values, belief, mentions, turn, self._sizes[slot])
-            )
+        reading = self.features.read(turn, marginals, unlisted)
+        for slot, mentions in reading.touched.items():
+            values, belief = line_up(state.get(slot, UNTOUCHED), mentions, self.model.m, self.model.n)
+            facts = self.features.describe(reading, slot, values)
+            state[slot] = settle(values, self.revise(reading, slot, values, belief, facts))
+        if isinstance(self.model.updater, Heuristic):
+            marginals = {}
         return state, {
-            slot: ConceptBelief(list(map(ValueBelief, c.values, c.p)), c.other, c.unstated)
-            for slot, c in state.items()
+            slot: _report(concept, marginals.get(slot), unlisted) for slot, concept in state.items()
         }
+
+    def revise(
+        self, reading: Reading, slot: str, values: list[str], belief: list[float], facts: Facts
+    ) -> list[float]:
+        """The paper's update function: the new belief in each outcome."""
+        if len(self._weights):
+            return self._run_network(belief, facts)
+        mentions = reading.touched[slot]
+        if logit := self._logits.get(mentions.action):
+            return list(map(float, logit.predict(belief, facts)))
+        size = len(self._slots[slot].values) or OPEN_SLOT_SIZE
+        return apply_rule(values, belief, mentions, reading.turn, size)
+
+    def _run_network(self, belief: list[float], facts: Facts) -> list[float]:
+        numbers = floats(belief + facts)
+        revised: list[float] = predict(self._weights, numbers, len(belief)).tolist()
+        return revised
+
+
+def _report(concept: Concept, marginal: dict[str, float] | None, unlisted: float) -> ConceptBelief:
+    """A directory slot has its listing's value, or, if the caller is unlisted, the value heard."""
+    if marginal is None:
+        values = list(map(ValueBelief, concept.values, concept.p))
+        return ConceptBelief(values, concept.other, concept.unstated)
+    stated = 1 - concept.unstated
+    shares = {value: p * stated for value, p in marginal.items()}
+    for value, p in zip(concept.values, concept.p, strict=True):
+        shares[value] = shares.get(value, 0.0) + p * unlisted
+    values = [ValueBelief(v, min(shares[v], 1.0)) for v in sorted(shares, key=shares.__getitem__, reverse=True)]
+    return ConceptBelief(values, max(stated - sum(shares.values()), 0.0), concept.unstated)
