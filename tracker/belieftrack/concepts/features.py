@@ -4,6 +4,7 @@ They are sparse. A fact is three numbers: the outcome that it describes, or SHAR
 the feature's number; and its value.
 """
 
+from collections import defaultdict
 from math import log1p
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rapidfuzz.fuzz import partial_ratio
 from belieftrack.concepts import vocabulary as f
 from belieftrack.concepts.hypotheses import FIRST
 from belieftrack.concepts.lexicon import Listener
-from belieftrack.concepts.mentions import Mentions, answers, read_mentions
+from belieftrack.concepts.mentions import Mentions, answers, is_silent, read_mentions
 from belieftrack.concepts.words import Words, read_words, spaced
 from belieftrack.domain import Slot
 from belieftrack.evidence import Marginals, Turn
@@ -34,7 +35,6 @@ class Reading(NamedTuple):
     touched: dict[str, Mentions]
     words: Words
     facts: Facts
-    word_facts: Facts
     marginals: Marginals
 
 
@@ -47,18 +47,19 @@ class Features:
         self._priors = {name: _priors(slot) for name, slot in slots.items()}
         self._of_slot = {name: self._describe_slot(name, slot) for name, slot in slots.items()}
 
-    def read(self, turn: Turn, marginals: Marginals, unlisted: float) -> Reading:
-        touched, words, word_facts = read_mentions(turn), _NO_WORDS, []
-        # Nothing is learned from the words of a customer's details: the directory judges those.
+    def warm_up(self) -> None:
+        if self._listener.shares:
+            self._listener.suggest({}, defaultdict(Mentions))
+
+    def read(self, turn: Turn, marginals: Marginals) -> Reading:
+        if is_silent(turn.result):
+            return Reading(turn, {}, _NO_WORDS, [], marginals)
+        touched, words = read_mentions(turn), _NO_WORDS
         if turn.result.nbest and self._standalone:
             words = read_words(turn.result)
-            word_facts = self._describe_words(words)
         if self._listener.shares:
             self._listener.suggest(words.phrases, touched)
-        facts = self._describe_turn(turn)
-        if unlisted:
-            facts += (SHARED, f.UNLISTED, unlisted)
-        return Reading(turn, touched, words, facts, word_facts, marginals)
+        return Reading(turn, touched, words, self._describe_turn(turn), marginals)
 
     def describe(self, reading: Reading, slot: str, values: list[str]) -> Facts:
         """All facts for one concept and its hypotheses, but for the initial belief."""
@@ -98,20 +99,17 @@ class Features:
                     facts += (row, f.PROMPTED[role], 1)
                     if role in ("implicit_confirm", "mention"):
                         facts += (row, f.ECHOED, 1)
-        if slot in self._standalone:
-            facts += reading.word_facts
-            for row, value in enumerate(values, FIRST):
-                facts += self._describe_value(row, slot, value, reading)
+        # Nothing is learned from the words of a customer's details: the directory judges those.
+        if reading.words.entries and slot in self._standalone:
+            facts += self._describe_words(reading.words, slot, values)
         return facts
 
     def _describe_slot(self, name: str, slot: Slot) -> Facts:
-        facts: Facts = []
-        if slot.column:
-            facts += (SHARED, f.LISTED, 1)
+        facts: Facts = [SHARED, self._numbers[f"concept: {name}"], 1]
         if slot.values:
             facts += (SHARED, f.SMALLNESS, len(slot.values) ** -0.5)
         if name in self._listener.shares:
-            facts += (SHARED, f.FAMILIAR, 1, SHARED, self._numbers[f"concept: {name}"], 1)
+            facts += (SHARED, f.FAMILIAR, 1)
         return facts
 
     def _describe_turn(self, turn: Turn) -> Facts:
@@ -124,7 +122,7 @@ class Features:
             yes, no = answers(turn.spoken)
             facts += (SHARED, f.HAS_TEXT, 1, SHARED, f.SPOKEN_YES, yes, SHARED, f.SPOKEN_NO, no)
         elif not result.interpretations:
-            facts += (SHARED, f.NO_MATCH if result.status == "no_match" else f.SILENCE, 1)
+            facts += (SHARED, f.NO_MATCH, 1)
         if result.input == "dtmf":
             facts += (SHARED, f.KEYPAD, 1)
         if prompt.spell:
@@ -146,33 +144,22 @@ class Features:
                 facts += (SHARED, numbers[f"prosody: {name}"], distance / 2)
         return facts
 
-    def _describe_words(self, words: Words) -> Facts:
+    def _describe_words(self, words: Words, slot: str, values: list[str]) -> Facts:
         length = words.entries[0][0].count(" ") - 1
         facts: Facts = [SHARED, f.LENGTH, log1p(length) / 2, SHARED, f.CONFIDENCE, words.confidence]
-        for phrase, share in words.phrases.items():
-            if number := self._numbers[f"word: {phrase}"]:
-                facts += (SHARED, number, share)
-        return facts
-
-    def _describe_value(self, row: int, slot: str, value: str, reading: Reading) -> Facts:
-        facts: Facts = []
-        if slot in self._listener.shares:
-            facts += (row, self._numbers[f"value: {value}"], 1)
-        if not reading.words.entries:
-            return facts
-        wanted, verbatim, alike = spaced(value), 0.0, 0.0
-        beside: dict[str, float] = {}
-        for text, share in reading.words.entries:
-            before, found, after = text.partition(wanted)
-            if found:
-                verbatim += share
-                for name in (f"before: {before.rpartition(' ')[2]}", f"after: {after.partition(' ')[0]}"):
-                    beside[name] = beside.get(name, 0.0) + share
-            else:
-                alike += share * max(partial_ratio(wanted, text) / 50 - 1, 0) ** 2
-        facts += (row, f.VERBATIM, verbatim, row, f.ALIKE, alike)
-        for name, share in beside.items():
-            facts += (row, self._numbers[name], share)
+        # A lexicon has weighed the words already, and weighing them twice only overfits.
+        if slot not in self._listener.shares:
+            for phrase, share in words.phrases.items():
+                if " " not in phrase and (number := self._numbers[f"word: {phrase}"]):
+                    facts += (SHARED, number, share)
+        for row, value in enumerate(values, FIRST):
+            wanted, verbatim, alike = spaced(value), 0.0, 0.0
+            for text, share in words.entries:
+                if wanted in text:
+                    verbatim += share
+                else:
+                    alike += share * max(partial_ratio(wanted, text) / 50 - 1, 0) ** 2
+            facts += (row, f.VERBATIM, verbatim, row, f.ALIKE, alike)
         return facts
 
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from belieftrack.evidence import Group, Turn
-from belieftrack.messages import Choose, Confirm, ImplicitConfirm, Mention, NoResult
+from belieftrack.messages import AsrResult, Choose, Confirm, ImplicitConfirm, Mention, NoResult
 
 # The paper's five types of system action on a concept. Of several, the earliest here counts.
 Action = Literal["confirm", "implicit_confirm", "request", "mention", "none"]
@@ -20,6 +20,8 @@ _ROLES: dict[type, Role] = {
     Mention: "mention",
     NoResult: "no_result",
 }
+# The claim to a place of a value that the system said, beside the probabilities of values heard.
+_PROMPT_WEIGHTS = dict(zip(ROLES, (0.9, 0.1, 0.3, 0.05, 0.05), strict=True))
 
 
 class Mentions(Struct, gc=False):
@@ -46,13 +48,14 @@ class Mentions(Struct, gc=False):
         return self.requested or self.action == "confirm"
 
     def ranked(self) -> list[str]:
-        """The values of this turn: the system's, and then the caller's from the likeliest."""
-        heard = self.parsed
-        if self.spoken or self.cued:
-            heard = heard.copy()
-            for value, p in [*self.spoken.items(), *self.cued.items()]:
-                heard[value] = heard.get(value, 0.0) + p
-        return [*self.prompted, *sorted(heard, key=heard.__getitem__, reverse=True)]
+        """The values of this turn, from the likeliest."""
+        weights = self.parsed
+        if self.spoken or self.cued or self.prompted:
+            weights = weights.copy()
+            prompted = [(value, _PROMPT_WEIGHTS[role]) for value, role in self.prompted.items()]
+            for value, p in [*self.spoken.items(), *self.cued.items(), *prompted]:
+                weights[value] = weights.get(value, 0.0) + p
+        return sorted(weights, key=weights.__getitem__, reverse=True)
 
 
 def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
@@ -79,6 +82,11 @@ def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
                 denied = touched[slot].denied
                 denied[value] = denied.get(value, 0.0) + sum(group.p) / len(combination)
     return touched
+
+
+def is_silent(result: AsrResult) -> bool:
+    """Silence, or a recogniser's failure, says nothing of any concept."""
+    return not (result.nbest or result.interpretations or result.status == "no_match")
 
 
 def answers(groups: list[Group]) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from belieftrack.concepts.glm import Term
 from belieftrack.concepts.lexicon import Lexicon
 from belieftrack.concepts.mentions import Action
 from belieftrack.concepts.network import FEATURES, WIDTH
-from belieftrack.concepts.packing import Singles, pack_weights, unpack_weights
+from belieftrack.concepts.packing import Singles, unpack_weights
 from belieftrack.concepts.vocabulary import Vocabulary
 
 Places = Annotated[int, Meta(ge=1, le=100)]
@@ -33,13 +33,9 @@ class Glm(Updater, frozen=True, tag="glm"):
 
 
 class Network(Updater, frozen=True, tag="network"):
-    """Networks trained from different starts, whose beliefs are averaged."""
+    """`weights` has a row for each of the model's `features`, after the layers' own."""
 
-    members: Annotated[list[bytes], Meta(min_length=1)]
-
-    @classmethod
-    def of(cls, members: list[Singles]) -> "Network":
-        return cls([pack_weights(weights) for weights in members])
+    weights: bytes
 
 
 class ConceptModel(Struct, frozen=True):
@@ -53,15 +49,15 @@ class ConceptModel(Struct, frozen=True):
     lexicon: Lexicon = Lexicon()
 
     def __post_init__(self) -> None:
-        self.weights(Vocabulary(self.features))
+        self.network(Vocabulary(self.features))
 
-    def weights(self, numbers: Vocabulary) -> Singles:
-        """The network's members, with their features' rows in the order of `numbers`."""
-        members = self.updater.members if isinstance(self.updater, Network) else []
-        weights = np.zeros((len(members), FEATURES + len(numbers), WIDTH), np.float32)
+    def network(self, numbers: Vocabulary) -> Singles | None:
+        """The network's weights, with the features' rows in the order of `numbers`."""
+        if not isinstance(self.updater, Network):
+            return None
+        weights = np.zeros((FEATURES + len(numbers), WIDTH), np.float32)
         rows = [*range(FEATURES), *[FEATURES + numbers[name] for name in self.features]]
-        for target, member in zip(weights, members, strict=True):
-            target[rows] = unpack_weights(member, len(rows), WIDTH)
+        weights[rows] = unpack_weights(self.updater.weights, len(rows), WIDTH)
         return weights
 
 

@@ -20,7 +20,8 @@ from belieftrack.concepts.packing import Floats, Singles
 
 # The weights are one matrix of WIDTH columns: these blocks of rows, then a row for each feature.
 WIDTH = 64
-OWN, POOLED, BIAS, KEEP, ENTER, FEATURES = 0, WIDTH, 2 * WIDTH, 2 * WIDTH + 1, 2 * WIDTH + 2, 2 * WIDTH + 3
+OWN, POOLED = 0, WIDTH
+BIAS, KEEP, ENTER, FEATURES = range(2 * WIDTH, 2 * WIDTH + 4)
 LIMIT = 30.0
 
 
@@ -66,19 +67,14 @@ def forward(weights: Singles, inputs: Floats, first: Singles, second: Singles, t
 
 
 @compiled
-def predict(members: Singles, numbers: Floats, count: int) -> Floats:
-    """The members' mean belief. `numbers` holds `count` initial beliefs and then the facts."""
-    belief, inputs = numbers[:count], expand(numbers[:count], numbers[count:])
-    mean, terms = np.zeros(count), np.empty((count, 2))
-    for member in range(len(members)):
-        layers = np.zeros((2, count + 1, WIDTH), np.float32)
-        forward(members[member], inputs, layers[0], layers[1], terms)
-        total = 0.0
-        for row in range(count):
-            terms[row, 1] += belief[row] * terms[row, 0]
-            total += terms[row, 1]
-        for row in range(count):
-            mean[row] += terms[row, 1] / total
+def predict(weights: Singles, numbers: Floats, count: int) -> Floats:
+    """The new belief. `numbers` holds `count` initial beliefs and then the facts."""
+    layers, terms = np.zeros((2, count + 1, WIDTH), np.float32), np.empty((count, 2))
+    forward(weights, expand(numbers[:count], numbers[count:]), layers[0], layers[1], terms)
+    belief, total = np.empty(count), 0.0
     for row in range(count):
-        mean[row] /= len(members)
-    return mean
+        belief[row] = numbers[row] * terms[row, 0] + terms[row, 1]
+        total += belief[row]
+    for row in range(count):
+        belief[row] /= total
+    return belief

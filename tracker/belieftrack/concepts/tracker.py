@@ -22,14 +22,15 @@ class ConceptTracker:
         self._slots = slots = domain.spec.slots
         numbers = Vocabulary(model.features)
         self.features = Features(slots, numbers, Listener(model.lexicon, slots), model.scales)
-        self._weights = model.weights(numbers)
+        self._weights = model.network(numbers)
         terms = model.updater.terms if isinstance(model.updater, Glm) else {}
         self._logits = {action: Logit(terms[action], numbers) for action in terms}
 
     def warm_up(self) -> None:
         """Have all code compiled before any call."""
-        if len(self._weights):
-            self._run_network([1.0, 0.0], [])
+        self.features.warm_up()
+        if self._weights is not None:
+            predict(self._weights, floats([1.0, 0.0]), 2)
         for logit in self._logits.values():
             logit.predict([1.0, 0.0], [])
 
@@ -38,7 +39,10 @@ class ConceptTracker:
     ) -> tuple[ConceptsState, dict[str, ConceptBelief]]:
         """`marginals` are joint with the caller's being listed; `unlisted` is the rest."""
         state = dict(state or {})
-        reading = self.features.read(turn, marginals, unlisted)
+        # The network weighs speech alone, since `_report` brings in the latest marginals.
+        reading = self.features.read(turn, marginals if self._logits else {})
+        for slot in turn.prompt.requested:
+            state.setdefault(slot, UNTOUCHED)
         for slot, mentions in reading.touched.items():
             values, belief = line_up(state.get(slot, UNTOUCHED), mentions, self.model.m, self.model.n)
             facts = self.features.describe(reading, slot, values)
@@ -53,18 +57,14 @@ class ConceptTracker:
         self, reading: Reading, slot: str, values: list[str], belief: list[float], facts: Facts
     ) -> list[float]:
         """The paper's update function: the new belief in each outcome."""
-        if len(self._weights):
-            return self._run_network(belief, facts)
+        if self._weights is not None:
+            revised: list[float] = predict(self._weights, floats(belief + facts), len(belief)).tolist()
+            return revised
         mentions = reading.touched[slot]
         if logit := self._logits.get(mentions.action):
             return list(map(float, logit.predict(belief, facts)))
         size = len(self._slots[slot].values) or OPEN_SLOT_SIZE
         return apply_rule(values, belief, mentions, reading.turn, size)
-
-    def _run_network(self, belief: list[float], facts: Facts) -> list[float]:
-        numbers = floats(belief + facts)
-        revised: list[float] = predict(self._weights, numbers, len(belief)).tolist()
-        return revised
 
 
 def _report(concept: Concept, marginal: dict[str, float] | None, unlisted: float) -> ConceptBelief:

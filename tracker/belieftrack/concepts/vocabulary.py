@@ -34,7 +34,6 @@ ELSEWHERE = _feature("dialog: another slot heard")
 PRIOR = _feature("prior: domain")
 SHARE = _feature("prior: labels")
 MARGINAL = _feature("prior: marginal")
-UNLISTED = _feature("prior: unlisted")
 CUED = _feature("confusability: cued")
 ANY_CUED = _feature("confusability: any value cued")
 GRADED = len(_names) - 1
@@ -52,17 +51,19 @@ CONFIRMED_TOGETHER = _feature("dialog: several values confirmed")
 TURN = _feature("dialog: turn")
 SPELLED = _feature("dialog: spelling asked")
 KEYPAD = _feature("acoustic: keypad")
-SILENCE = _feature("acoustic: no input")
 NO_MATCH = _feature("grammar: no match")
 HAS_PARSES = _feature("grammar: has parses")
 HAS_TEXT = _feature("lexical: has text")
 LENGTH = _feature("lexical: length")
-LISTED = _feature("prior: in the directory")
 SMALLNESS = _feature("prior: few values")
 FAMILIAR = _feature("confusability: slot has cues")
 
 FIXED = tuple(_names)
 UNKNOWN = 0  # stands for every name that a model lacks, and has no weight
+
+
+def family(name: str) -> str:
+    return name.partition(":")[0]
 
 
 class Vocabulary(dict[str, int]):

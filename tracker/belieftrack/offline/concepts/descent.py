@@ -17,15 +17,17 @@ from belieftrack.concepts.network import (
     BIAS, ENTER, FEATURES, KEEP, OWN, POOLED, WIDTH, add, forward,
 )
 from belieftrack.concepts.vocabulary import BELIEF, FIXED, GRADED, IS_UNSTATED, UNKNOWN
+from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.updates import Updates
 
-BATCH, RATE, DECAY, CLIP = 32, 6e-3, 0.1, 5.0
-TINY = 1e-9
+BATCH, DECAY, CLIP = 32, 0.3, 5.0
+DAMPING = 1e-3  # keeps rare features from taking full steps
+TINY, SEED = 1e-9, 0
 
 
-def new_weights(features: int, rng: np.random.Generator) -> Singles:
+def new_weights(features: int) -> Singles:
     """Features that no call has stay at zero, and so do nothing."""
-    weights = np.zeros((FEATURES + features, WIDTH), np.float32)
+    weights, rng = np.zeros((FEATURES + features, WIDTH), np.float32), np.random.default_rng(SEED)
     weights[:BIAS] = rng.normal(0, WIDTH**-0.5, (BIAS, WIDTH))
     weights[KEEP:FEATURES] = rng.normal(0, 0.05, (2, WIDTH))
     for feature in (BELIEF, BELIEF + GRADED, *range(IS_UNSTATED, IS_UNSTATED + FIRST + 1)):
@@ -34,15 +36,15 @@ def new_weights(features: int, rng: np.random.Generator) -> Singles:
 
 
 def descend(
-    weights: Singles, updates: Updates, dropout: Floats, epochs: int, rng: np.random.Generator, rate=None
+    weights: Singles, updates: Updates, dropout: Floats, epochs: int, rate: float, progress: Progress = quietly
 ) -> Singles:
     """AdamW with a rate that falls to zero. `dropout` is each feature's chance to be hidden."""
-    weights = weights.copy()
+    weights, rng = weights.copy(), np.random.default_rng(SEED)
     gradient, mean, square = (np.zeros_like(weights) for _ in range(3))
     chains = len(updates.chain_starts) - 1
     batches = max(chains // BATCH, 1)
     chances = dropout[updates.facts[1::3].astype(np.intp)]
-    for epoch in range(epochs):
+    for epoch in progress(range(epochs), "Fitting the network"):
         facts = updates.facts.copy()
         facts[2::3] *= rng.random(len(chances)) >= chances
         shown = updates._replace(facts=facts)
@@ -50,7 +52,7 @@ def descend(
             step = epoch * batches + number + 1
             add_gradient(weights, shown, batch, gradient)
             left = 1 - step / (epochs * batches + 1)
-            _adam(weights, gradient, mean, square, step, (rate or RATE) * left * min(step / 50, 1), DECAY, np.float32(EPS))
+            _adam(weights, gradient, mean, square, step, rate * left * min(step / 50, 1))
     return weights
 
 
@@ -156,7 +158,7 @@ def _backward(
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _adam(
-    weights: Singles, gradient: Singles, mean: Singles, square: Singles, step: int, rate: float, decay: float, eps: float
+    weights: Singles, gradient: Singles, mean: Singles, square: Singles, step: int, rate: float
 ) -> None:
     """One step, which also clears the gradient."""
     w, g, m, v = weights.ravel(), gradient.ravel(), mean.ravel(), square.ravel()
@@ -165,11 +167,10 @@ def _adam(
         norm += g[i] * g[i]
     scale = np.float32(min(1 / BATCH, CLIP / (np.sqrt(norm) + TINY)))
     stride = np.float32(rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step))
-    shrink, tiny = np.float32(1 - rate * decay), np.float32(1e-20)
+    shrink, tiny = np.float32(1 - rate * DECAY), np.float32(1e-20)
     for i in range(len(w)):
         pull = g[i] * scale + tiny
         m[i] += np.float32(0.1) * (pull - m[i])
         v[i] += np.float32(0.001) * (pull * pull + tiny - v[i])
-        w[i] = w[i] * shrink - stride * m[i] / (np.sqrt(v[i]) + eps)
+        w[i] = w[i] * shrink - stride * m[i] / (np.sqrt(v[i]) + np.float32(DAMPING))
         g[i] = 0
-EPS = 1e-3

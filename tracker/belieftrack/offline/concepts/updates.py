@@ -1,17 +1,17 @@
 """Calls run through an updater, with every update's features and truth laid out in flat arrays."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from belieftrack.concepts import ConceptTracker
-from belieftrack.concepts.features import Facts, Features
+from belieftrack.concepts.features import Features
 from belieftrack.concepts.hypotheses import FIRST, OTHER, UNSTATED, UNTOUCHED, line_up, settle
 from belieftrack.concepts.packing import Floats, Indexes
-from belieftrack.concepts.mentions import ACTIONS, Mentions
+from belieftrack.concepts.mentions import Mentions
 from belieftrack.offline.concepts.calls import Call, Moment
 
 
@@ -19,6 +19,7 @@ from belieftrack.offline.concepts.calls import Call, Moment
 class Update:
     """`truths` counts the turns, up to the concept's next update, in which each outcome is true."""
 
+    caller: str
     moment: Moment
     slot: str
     mentions: Mentions
@@ -27,6 +28,10 @@ class Update:
     facts: Floats
     revised: list[float]
     truths: list[float]
+
+    @property
+    def truth(self) -> int:
+        return self.outcome(self.moment.truth[self.slot])
 
     def outcome(self, value: str | None) -> int:
         if value is None:
@@ -55,7 +60,7 @@ def roll_out(call: Call, tracker: ConceptTracker, features: Features) -> list[Ch
     for moment in call.moments:
         if moment.turn.prompt.restart:
             current = {}
-        reading = features.read(moment.turn, moment.marginals, moment.unlisted)
+        reading = features.read(moment.turn, moment.marginals)
         for slot, mentions in reading.touched.items():
             if slot not in current:
                 chains.append(current.setdefault(slot, []))
@@ -66,7 +71,7 @@ def roll_out(call: Call, tracker: ConceptTracker, features: Features) -> list[Ch
             revised = tracker.revise(reading, slot, values, belief, facts)
             truths = [0.0] * len(belief)
             earlier.append(
-                Update(moment, slot, mentions, values, belief, np.array(facts), revised, truths)
+                Update(call.caller, moment, slot, mentions, values, belief, np.array(facts), revised, truths)
             )
         for slot, (*_, update) in current.items():
             if slot in moment.truth:

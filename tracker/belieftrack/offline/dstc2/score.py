@@ -1,19 +1,13 @@
 """The challenge's headline score: joint goals, schedule 2, label scheme A."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from belieftrack.messages import Belief, ConceptBelief
+from belieftrack.messages import Belief
+from belieftrack.offline.concepts.scores import Score, score_turns
 from belieftrack.offline.dstc2.corpus import SLOTS, Corpus, LoggedTurn
 
 Goals = dict[tuple[str, int], dict[str, str]]  # by dialog id and turn
-
-
-class Score(NamedTuple):
-    turns: int
-    accuracy: float
-    l2: float
 
 
 def counted_goals(source: Path, split: str) -> Goals:
@@ -31,26 +25,9 @@ def counted_goals(source: Path, split: str) -> Goals:
 def score_goals(beliefs: Iterable[Belief], goals: Goals) -> Score:
     """Every turn in `goals` must have its belief."""
     concepts = {(belief.dialog_id, belief.turn): belief.concepts for belief in beliefs}
-    right, l2 = 0, 0.0
-    for turn, goal in goals.items():
-        all_right, p_goal, squares = True, 1.0, 1.0
-        for slot in SLOTS:
-            p = _without_other(concepts[turn].get(slot))
-            all_right &= max(p, key=p.__getitem__) == goal.get(slot)
-            p_goal *= p.get(goal.get(slot), 0.0)
-            squares *= sum(share**2 for share in p.values())
-        right += all_right
-        l2 += 1 - 2 * p_goal + squares
-    return Score(len(goals), right / len(goals), l2 / len(goals))
-
-
-def _without_other(concept: ConceptBelief | None) -> Mapping[str | None, float]:
-    """None stands for unstated."""
-    if concept is None:
-        return {None: 1.0}
-    p = {None: concept.unstated, **{entry.value: entry.p for entry in concept.values}}
-    total = sum(p.values())
-    return {value: share / total for value, share in p.items()} if total else {None: 1.0}
+    return score_turns(
+        (concepts[turn], {slot: goal.get(slot) for slot in SLOTS}) for turn, goal in goals.items()
+    )
 
 
 def _mentions_a_slot(turn: LoggedTurn) -> bool:
