@@ -6,6 +6,8 @@ import time
 import pytest
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 
+from belieftrack import BeliefTrackError
+from belieftrack_worker import jars
 from belieftrack_worker.broker import BrokerError, LocalBroker
 from belieftrack_worker.cluster.connection import Connection
 from belieftrack_worker.cluster.topics import prepare_topics
@@ -43,6 +45,26 @@ def test_a_killed_command_leaves_no_kafka_running_and_loses_no_data(tmp_path, to
 def test_a_taken_port_is_refused(tmp_path, broker):
     with pytest.raises(BrokerError, match=f"{broker.address}: Address already in use"):
         LocalBroker(tmp_path, broker.port).start()
+
+
+def test_a_folder_in_use_or_out_of_reach_is_refused(broker):
+    with pytest.raises(BrokerError, match="Another broker is using"):
+        LocalBroker(broker.data_dir).start()
+    with pytest.raises(BrokerError, match="Not a directory"):
+        LocalBroker(broker.log / "data").start()
+
+
+def test_an_interrupted_download_leaves_no_part_of_a_jar(tmp_path, monkeypatch):
+    def cut_short(artifact):
+        (artifact.context.repo_cache / "org").mkdir(parents=True, exist_ok=True)
+        (artifact.context.repo_cache / "org" / "half.jar").touch()
+        raise ConnectionResetError("reset")
+
+    monkeypatch.setattr(jars, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("jgo.maven.Artifact.resolve", cut_short)
+    with pytest.raises(BeliefTrackError, match="Cannot download Apache Kafka"):
+        jars.java_command("kafka.Kafka")
+    assert all(path.suffix == ".lock" for path in tmp_path.iterdir())
 
 
 def test_without_the_extra_the_message_names_it(tmp_path):

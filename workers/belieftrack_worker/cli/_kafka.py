@@ -18,7 +18,10 @@ def _secret(name: str, help: str) -> Any:
     """A secret is read from a file, which keeps it out of the process list and the environment."""
 
     def read(_context: click.Context, _option: click.Parameter, path: Path | None) -> str | None:
-        return path.read_text("utf-8-sig").rstrip("\r\n") if path else None
+        try:
+            return path.read_text("utf-8-sig").rstrip("\r\n") if path else None
+        except UnicodeError:
+            raise click.BadParameter(f"{path} is not UTF-8 text") from None
 
     variable = name.lstrip("-").replace("-", "_")
     return option(f"{name}-file", variable, type=EXISTING_FILE, callback=read, help=help)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from belieftrack_worker.broker import KAFKA_VERSION, BrokerError, LocalBroker
+from belieftrack_worker.broker import BrokerError, LocalBroker
 from belieftrack_worker.cli._options import option
+from belieftrack_worker.jars import KAFKA_VERSION
 
 
 @click.command()

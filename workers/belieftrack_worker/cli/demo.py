@@ -15,6 +15,7 @@ from belieftrack_worker.demo import EXAMPLE
 )
 def command(pause: float | None) -> None:
     """Play example calls through a local Kafka and a worker, and show the beliefs."""
+    click.echo("Starting a local Kafka and a worker", err=True)
     from belieftrack_worker.demo.play import play
     from belieftrack_worker.demo.stack import local_stack
 

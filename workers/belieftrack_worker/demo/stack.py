@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 
 from belieftrack import BeliefTrackError
-from belieftrack_worker.broker import KAFKA_VERSION, LocalBroker
+from belieftrack_worker.broker import LocalBroker
 from belieftrack_worker.cluster.connection import Connection
+from belieftrack_worker.jars import KAFKA_VERSION
 from belieftrack_worker.processes import Child, free_port
 
 _START_SECONDS = 600
