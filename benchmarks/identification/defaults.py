@@ -17,11 +17,13 @@ _GUESSED = {
 
 def starting_point():
     """Weights that are set, not fitted. Every fit starts from them and is drawn towards them."""
-    one_view = Calibration({"bias": 1.5, "confidence": 1.0, **_GUESSED}, novel=2.5, repeat=0.4)
+    one_view = Calibration(
+        {"bias": 1.5, "confidence": 0.7, **_GUESSED}, novel=2.0, complete=1.5, repeat=0.4
+    )
     halves = {view + name: w / 2 for view in ("", "sound_") for name, w in _GUESSED.items()}
-    two_views = Calibration({"confidence": 1.0, **halves}, novel=2.5, repeat=0.4)
+    two_views = Calibration({"confidence": 0.7, **halves}, novel=2.0, complete=1.5, repeat=0.4)
     # A number or a time is short, so more of its evidence lies in being exact.
-    whole = Calibration(one_view.weights | {"exact": 4.5}, novel=3.0, repeat=0.4)
+    whole = Calibration(one_view.weights | {"exact": 4.5}, novel=2.0, complete=1.5, repeat=0.4)
     return (
         dict.fromkeys(("code", "digits", "date", "spelled"), one_view)
         | dict.fromkeys(("time", "number", "keypad"), whole)

@@ -39,9 +39,7 @@ def main(folder):
     trackers = Tracker(domain), Tracker(without(domain, set(truth.values())))
 
     print(f"{len(truth)} calls, {len(domain.directory):,} customers\n")
-    print(
-        "| list | after | top-1 | right at 0.95 | wrong at 0.95 | strangers at 0.95 | calibration error |"
-    )
+    print("| list | after | top-1 | right at 0.95 | wrong at 0.95 | strangers at 0.95 | ECE |")
     print("| --- " * 7 + "|")
     for name, heard in (("beams", results), ("first only", list(map(first_entry, results)))):
         listed, strangers = (list(replay(tracker, heard)) for tracker in trackers)

@@ -37,12 +37,20 @@ _BOUNDS = {"bias": (-20, 20)} | dict.fromkeys(
 )
 
 
+class Trial(NamedTuple):
+    """One attempt."""
+
+    channel: Channel
+    features: Floats  # a line for each candidate
+    complete: bool
+
+
 class Example(NamedTuple):
-    """One slot of one call: the candidates, and each attempt's features for them."""
+    """One slot of one call: the candidates, and the attempts at it."""
 
     dialog_id: str
     shares: Floats  # the true value comes first, with a share of 0 if the slot does not have it
-    attempts: list[tuple[Channel, Floats]]
+    trials: list[Trial]
 
 
 def fit_text(domain: Domain, events: Iterable[Event]) -> TextModel | None:
@@ -106,28 +114,26 @@ def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attemp
     shares[: len(places)] = lexicon.shares(places)
     shares[len(near) :] *= lexicon.size / SAMPLE
     shares[0] *= true != UNKNOWN
-    tables = []
+    trials = []
     for attempt in attempts:
-        features, table = (
-            matcher.match(attempt, places).features,
-            np.zeros((_WIDTH, len(NAMES))),
-        )
-        table[:, :2] = 1.0, np.log(attempt.confidence)
-        table[: len(features), 2 : 2 + features.shape[1]] = features
-        tables.append((attempt.channel, table))
-    return Example(dialog_id, shares, tables)
+        counts, features = matcher.match(attempt, places).features, np.zeros((_WIDTH, len(NAMES)))
+        features[:, :2] = 1.0, attempt.sureness
+        features[: len(counts), 2 : 2 + counts.shape[1]] = counts
+        trials.append(Trial(attempt.channel, features, attempt.complete))
+    return Example(dialog_id, shares, trials)
 
 
 def fit(examples: list[Example], start: dict[Channel, Calibration]) -> TextModel | None:
     """Refit each channel that has enough examples, staying near `start` where they say little."""
     examples, fitted = _credible(examples, start), {}
     for channel, calibration in start.items():
-        own = [(e.shares, table) for e in examples for name, table in e.attempts if name == channel]
+        own = [
+            (e.shares, trial) for e in examples for trial in e.trials if trial.channel == channel
+        ]
         if len(own) >= LEAST_EXAMPLES:
-            shares, features = map(np.array, zip(*own, strict=True))
-            fitted[channel] = _fit_weights(shares, features, calibration)
+            fitted[channel] = _fit_weights(own, calibration)
     for channel in fitted:
-        repeated = [e for e in examples if len(e.attempts) > 1 and e.attempts[-1][0] == channel]
+        repeated = [e for e in examples if len(e.trials) > 1 and e.trials[-1].channel == channel]
         if len(repeated) >= LEAST_EXAMPLES:
             fitted[channel] = replace(fitted[channel], repeat=_fit_repeat(repeated, start | fitted))
     return TextModel(fitted) if fitted else None
@@ -141,7 +147,7 @@ def _credible(examples: list[Example], channels: dict[Channel, Calibration]) -> 
     against: Counter[str] = Counter()
     for example in examples:
         if example.shares[0]:
-            fit = _log_ratios(example, channels, [channels[example.attempts[-1][0]].repeat])[0]
+            fit = _log_ratios(example, channels, [channels[example.trials[-1].channel].repeat])[0]
             against[example.dialog_id] += fit < CONTRADICTED
     return [example for example in examples if against[example.dialog_id] < 2]
 
@@ -150,39 +156,46 @@ def _log_ratios(
     example: Example, channels: dict[Channel, Calibration], repeats: Iterable[float]
 ) -> Floats:
     """How much likelier the attempts make the true value, under each share for repeats."""
-    scores = [table @ channels[name].vector() for name, table in example.attempts]
+    scores = [trial.features @ channels[trial.channel].vector() for trial in example.trials]
     pooled = np.array([pool(scores, repeat) for repeat in repeats])
     ratios: Floats = pooled[:, 0] - np.log1p(np.expm1(pooled) @ example.shares)
     return ratios
 
 
-def _fit_weights(shares: Floats, features: Floats, start: Calibration) -> Calibration:
+def _fit_weights(own: list[tuple[Floats, Trial]], start: Calibration) -> Calibration:
+    """`own` has each attempt on one channel, after its candidates' shares."""
     from scipy.optimize import minimize
 
-    origin = np.append(start.vector(), start.novel)
+    shares = np.array([each for each, _ in own])
+    features = np.concatenate([trial.features for _, trial in own])
+    # A novel value's features: the confidence's weight is shared, and the last two are its own.
+    novel_features = np.zeros((len(own), len(NAMES) + 2))
+    novel_features[:, [1, -2, -1]] = [(t.features[0, 1], 1, t.complete) for _, t in own]
+    origin = np.array([*start.vector(), start.novel, start.complete])
     known = shares[:, 0] > 0
-    priors = (1 - NOVEL) * shares
     listed, unlisted = (1 - NOVEL) * known, np.where(known, NOVEL, 1.0)
-    flat = features.reshape(-1, len(NAMES))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        odds = np.exp(np.minimum(flat @ weights[:-1], MAX_SCORE)).reshape(shares.shape)
-        novel, masses = np.exp(weights[-1]), priors * odds
+        odds = np.exp(np.minimum(features @ weights[:-2], MAX_SCORE)).reshape(shares.shape)
+        novel, masses = np.exp(novel_features @ weights), (1 - NOVEL) * shares * odds
         without = 1 + NOVEL * novel + masses[:, 1:].sum(axis=1)
         total = without + masses[:, 0]
         value = listed @ np.log(total / (1 + odds[:, 0])) + unlisted @ np.log(without / (1 + novel))
+
         both = listed / total + unlisted / without
         slopes = masses * both[:, None]
         slopes[:, 0] = listed * (masses[:, 0] / total - odds[:, 0] / (1 + odds[:, 0]))
-        slope = NOVEL * novel * both.sum() - unlisted.sum() * novel / (1 + novel)
+        gradient = (NOVEL * novel * both - unlisted * novel / (1 + novel)) @ novel_features
+        gradient[:-2] += slopes.ravel() @ features
         gap = weights - origin
-        return value + PULL * gap @ gap / 2, np.append(slopes.ravel() @ flat, slope) + PULL * gap
+        return value + PULL * gap @ gap / 2, gradient + PULL * gap
 
     # An error never counts for a value, nor agreement against it, whatever a sample suggests.
-    bounds = [_BOUNDS.get(name.removeprefix("sound_"), (-20, 0)) for name in (*NAMES, "bias")]
-    *weights, novel = minimize(loss, origin, jac=True, method="L-BFGS-B", bounds=bounds).x.round(3)
-    named = {name: float(weight) for name, weight in zip(NAMES, weights, strict=True) if weight}
-    return Calibration(named, float(novel), start.repeat)
+    bounds = [_BOUNDS.get(n.removeprefix("sound_"), (-20, 0)) for n in (*NAMES, "bias", "exact")]
+    best = minimize(loss, origin, jac=True, method="L-BFGS-B", bounds=bounds).x
+    *weights, novel, complete = best.round(3).tolist()
+    named = {name: weight for name, weight in zip(NAMES, weights, strict=True) if weight}
+    return Calibration(named, novel, complete, start.repeat)
 
 
 def _fit_repeat(examples: list[Example], channels: dict[Channel, Calibration]) -> float:

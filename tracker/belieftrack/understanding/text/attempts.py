@@ -3,7 +3,7 @@
 from belieftrack.domain.spec import SlotType
 from belieftrack.understanding.text.agenda import Target
 from belieftrack.understanding.text.language import Language
-from belieftrack.understanding.text.lattice import NEXT_LATTICE, NOISE, Lattices
+from belieftrack.understanding.text.lattice import NEXT_LATTICE, NOISE, Lattices, plain_length
 from belieftrack.understanding.text.lexicon import WORDY
 from belieftrack.understanding.text.matching import Attempt
 from belieftrack.understanding.text.model import Channel
@@ -12,7 +12,7 @@ from belieftrack.understanding.text.utterance import Utterance
 from belieftrack.understanding.text.words import Word
 
 _NEXT = chr(NEXT_LATTICE)
-_LEAST_SPELLED = 3
+_LEAST_SPELLED, _SPARE_WORDS = 3, 1
 
 
 class Ear:
@@ -39,8 +39,13 @@ class Ear:
             kind if any(word.digits for word in words) or (kind == "code" and letters > 1) else None
         )
 
-    def attempt(self, target: Target, utterance: Utterance) -> tuple[Attempt, list[int]] | None:
-        """The attempt, and for each of its lattices the entry that it came from."""
+    def attempt(
+        self, target: Target, utterance: Utterance, lengths: range
+    ) -> tuple[Attempt, list[int]] | None:
+        """The attempt, and for each of its lattices the entry that it came from.
+
+        `lengths` are the usual numbers of symbols in the slot's values.
+        """
         if (channel := self.channel(target, utterance)) is None:
             return None
         entries, origins = utterance.entries, []
@@ -57,11 +62,16 @@ class Ear:
             views.append([self.lattices.spoken(entries[n].words, "sounded") for n in origins])
         fillers = self.language.fillers
         gist = [w.digits or w.text for w in entries[0].words if w.digits or w.text not in fillers]
+        if channel in WORDY:
+            complete = 0 <= len(gist) - target.peers <= _SPARE_WORDS
+        else:
+            complete = plain_length(views[0][0]) // target.peers in lengths
         attempt = Attempt(
             channel,
             [(_NEXT.join(view) + _NEXT).encode("latin-1") for view in views],
             list(weights.values()),
             utterance.confidence,
+            complete,
             target.before,
             target.after,
             target.chance,

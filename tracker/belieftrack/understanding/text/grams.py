@@ -25,6 +25,7 @@ class Grams(NamedTuple):
     text: Bytes  # the keys, each followed by _KEY_END
     starts: Offsets
     information: Floats  # [position, symbol] -> nats
+    lengths: Offsets  # the least and the most symbols of all but the oddest keys
     mask: Offsets  # one number, with q bytes set
     buckets: Offsets  # hash of a gram -> start of its keys in `postings`
     postings: Codes
@@ -47,7 +48,8 @@ def index_keys(lines: bytes) -> Grams:
     q = min(max(math.ceil(math.log(len(starts) / KEYS_A_GRAM) / entropy), 2), 6)
     mask = np.array([256**q - 1])
     buckets, postings = _invert(text, mask[0], 2 ** min(len(text).bit_length() + 4, 20))
-    grams = Grams(text, starts, information, mask, buckets, postings)
+    lengths = np.quantile(starts[sample + 1] - starts[sample] - 1, [0.02, 0.98], method="nearest")
+    grams = Grams(text, starts, information, lengths, mask, buckets, postings)
     for array in grams:
         array.flags.writeable = False  # as when memory-mapped, so that numba compiles one type
     return grams

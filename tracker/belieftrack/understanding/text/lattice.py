@@ -24,6 +24,7 @@ _KEYS = dict(
 _FIRST_READING = re.compile(
     f"([{_FILLER}-{_CORRECTION}])?([{_SURE}{_GUESS}])?([^{_END}-{_CORRECTION}]*)"
 )
+_FIRST_READINGS = re.compile(f"(?:^|{_END})([{_SURE}-{_NOISE}])([^{_END}-{_CORRECTION}]*)")
 LONGEST_RUN = 4  # of letters that a recogniser joins up when they were spelled
 
 
@@ -32,6 +33,14 @@ def quantity_key(value: str, kind: str) -> str:
     if kind == "date":
         return "".join(reversed(value.split("-")))
     return value.replace(":", "")
+
+
+def plain_length(lattice: str) -> int:
+    """The symbols in the plainest reading, or 0 if a word other than a filler has no sure one."""
+    firsts = _FIRST_READINGS.findall(lattice)
+    if all([kind == _SURE for kind, _ in firsts]):
+        return sum([len(text) for _, text in firsts])
+    return 0
 
 
 class Lattices:

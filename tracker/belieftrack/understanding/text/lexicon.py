@@ -39,6 +39,8 @@ class Lexicon(ABC):
         ]
         self._owners = np.array([place for place, _ in self._aliases], np.int32)
         self.views = [self._index(sound) for sound in (False, True)[: 1 + (self.kind in WORDY)]]
+        least, most = self.views[0].lengths.tolist()
+        self.lengths = range(max(least, 1), most + 1)
         self.votes = np.zeros(self.size + len(self._aliases), np.uint16)
 
     @abstractmethod

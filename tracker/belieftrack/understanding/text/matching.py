@@ -22,6 +22,7 @@ from belieftrack.understanding.text.alignment import (
 from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
+from belieftrack.understanding.text.utterance import USUAL_CONFIDENCE
 
 CANDIDATES = 16
 LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the index's best
@@ -38,11 +39,18 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     views: list[bytes]  # the entries' lattices, by letters and perhaps by sound
     weights: list[float]  # one for each lattice
     confidence: float
+    complete: bool  # whether it has the form of a whole value, be that a known one or not
     before: int  # what is due on each side of the value
     after: int
     chance: float  # that the caller spoke of this slot at all; 1 if it was asked for
     hint: tuple[str, str] | None
     gist: str  # the first entry without fillers: attempts that share it repeat one error
+
+    @property
+    def sureness(self) -> float:
+        """The log odds of the recogniser's confidence, beside those of a usual one."""
+        confidence = min(max(self.confidence, 0.05), 0.97)
+        return math.log(confidence / (1 - confidence) * (1 - USUAL_CONFIDENCE) / USUAL_CONFIDENCE)
 
 
 class Matches(NamedTuple):
@@ -70,7 +78,9 @@ class Matcher:
         """The score of a value that the slot does not have."""
         if attempt.chance < 1:
             return math.log(attempt.chance)
-        return self.calibrations[attempt.channel].novel
+        calibration = self.calibrations[attempt.channel]
+        sureness = calibration.weights.get("confidence", 0.0) * attempt.sureness
+        return calibration.novel + calibration.complete * attempt.complete + sureness
 
     def search(self, attempt: Attempt, wanted: int = CANDIDATES) -> Matches:
         """Match the values that the index offers."""
@@ -105,8 +115,12 @@ class Matcher:
         ]  # fmt: skip
         counts, spans = np.hstack([each[0] for each in aligned]), aligned[0][1]
         vector, unasked = self._vectors[attempt.channel], attempt.chance < 1
-        offset = self.novel(attempt) - self.calibrations[attempt.channel].novel
-        scores, rates = _score(counts, spans, vector, attempt.confidence, offset, unasked)
+        offset = vector[0] + vector[1] * attempt.sureness
+        if unasked:
+            # The odds of an attempt against noise give way to the chance that there was one.
+            calibration = self.calibrations[attempt.channel]
+            offset += math.log(attempt.chance) - calibration.novel - calibration.complete / 2
+        scores, rates = _score(counts, spans, vector, offset, unasked)
         if attempt.hint:
             scores += [_AGAINST_HINT * self._defies(key, *attempt.hint) for key in keys.tolist()]
         matches = Matches(lexicon.owners(keys), scores, counts, spans, rates)
@@ -120,16 +134,12 @@ class Matcher:
 
 @compiled
 def _score(
-    features: Floats, spans: Codes, weights: Floats, confidence: float, offset: float, strict: bool
+    features: Floats, spans: Codes, weights: Floats, offset: float, strict: bool
 ) -> tuple[Floats, Floats]:
     """Scores, and error rates in the kinder view. If `strict`, only whole, clean matches count."""
     scores, rates = np.empty(len(features)), np.empty(len(features))
     for number in range(len(features)):
-        row, score, rate = (
-            features[number],
-            offset + weights[0] + weights[1] * np.log(confidence),
-            1.0,
-        )
+        row, score, rate = features[number], offset, 1.0
         for column in range(len(row)):
             score += weights[2 + column] * row[column]
         for view in range(0, len(row), WIDTH):

@@ -24,6 +24,7 @@ class Calibration(Struct, frozen=True):
 
     weights: dict[str, Weight]
     novel: Weight  # the same exponent, for a value that is not among the slot's
+    complete: Weight  # what `novel` gains when the text has the form of a whole value
     repeat: Annotated[float, Meta(ge=0, le=1)]  # what a further attempt counts for
 
     def __post_init__(self) -> None:

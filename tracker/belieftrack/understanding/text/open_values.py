@@ -10,8 +10,8 @@ from belieftrack.understanding.text.quantities import FINDERS, Found
 from belieftrack.understanding.text.utterance import Claim, Utterance
 from belieftrack.understanding.text.words import Word
 
-# How often a value that no list can check is somewhere in the N-best list.
-SPOKEN_ACCURACY, KEYED_ACCURACY = 0.85, 0.97
+# At best, how often a value that no list can check is somewhere in the N-best list.
+SPOKEN_ACCURACY, KEYED_ACCURACY = 0.9, 0.97
 LATER_READING = 1 / 3  # beside the one before it, when the same words have several
 
 
@@ -32,9 +32,11 @@ def hear_open(target: Target, utterance: Utterance, ear: Ear, spoken: list[Group
                 value = value[:MAX_VALUE_LENGTH]
                 masses[value] = masses.get(value, 0.0) + entry.weight * share / sum(shares)
     if masses:
-        accuracy = KEYED_ACCURACY if utterance.keypad else SPOKEN_ACCURACY
+        accuracy = (
+            KEYED_ACCURACY if utterance.keypad else min(utterance.confidence, SPOKEN_ACCURACY)
+        )
         values = sorted(masses, key=masses.__getitem__, reverse=True)
-        p = [accuracy * utterance.confidence * masses[value] for value in values]
+        p = [accuracy * masses[value] for value in values]
         spoken.append(Group(Shape((target.slot,)), [values], p))
     return claims[:1]
 

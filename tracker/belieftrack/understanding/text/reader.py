@@ -18,7 +18,7 @@ from belieftrack.understanding.text.model import TextModel, calibrations
 from belieftrack.understanding.text.open_values import hear_open
 from belieftrack.understanding.text.utterance import Claim, Utterance, read_utterance
 
-ANSWER_ACCURACY, DENIAL_ACCURACY = 0.97, 0.9
+ANSWER_ACCURACY, DENIAL_ACCURACY = 0.99, 0.9
 SPOKEN_VALUES, NEGLIGIBLE = 8, 1e-3
 
 
@@ -93,7 +93,7 @@ class TextReader:
     def _hear(self, target: Target, utterance: Utterance, reading: Reading) -> list[Claim]:
         """Add the slot's acts to the reading, and claim the words of a convincing match."""
         slot, matcher = target.slot, self.matchers[target.slot]
-        if not (made := self._ear.attempt(target, utterance)):
+        if not (made := self._ear.attempt(target, utterance, matcher.lexicon.lengths)):
             return []
         (attempt, origins), lexicon = made, matcher.lexicon
         matches = matcher.search(attempt)

@@ -11,6 +11,7 @@ from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 # These bound the work of a turn. Entries and characters beyond them are not read.
 MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 500, 1_000
 MIN_WEIGHT = 1e-3
+USUAL_CONFIDENCE = 0.8
 
 
 class Hint(NamedTuple):
@@ -36,7 +37,7 @@ class Claim(NamedTuple):
 
 class Utterance(NamedTuple):
     entries: list[Entry]
-    confidence: float  # the recogniser's own, or 1 if it gave none
+    confidence: float  # the recogniser's own, or the usual if it gave none
     hint: Hint | None
     keypad: bool
     spell: bool  # whether the caller was asked to
@@ -90,7 +91,7 @@ def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utt
 
 def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], float]:
     """Each entry's weight, and the confidence in the list. Rank stands in for a missing score."""
-    weights, confidence = [1 / rank for rank in range(1, len(scores) + 1)], 1.0
+    weights, confidence = [1 / rank for rank in range(1, len(scores) + 1)], USUAL_CONFIDENCE
     given = [score for score in scores if score is not None and math.isfinite(score)]
     if score_type == "confidence":
         # Not a distribution, and 0 may mean unset: it can lower an entry but not reorder the list.
