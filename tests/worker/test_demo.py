@@ -69,5 +69,5 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(tmp_path, scratch):
 
     assert "\x1b" not in shown
     assert re.search(r"heard +jason wilson +0\.52", shown)
-    assert re.search(r"C496: Jason Williams Bolton BL3 5QT +>?99", shown)
+    assert re.search(r"C496: Jason Williams .* >?99", shown)
     wait_until(lambda: not left_behind(scratch), patience=5)

@@ -22,6 +22,11 @@ _ANSWER_SECONDS = 60
 
 def play(stack: Stack, console: Console, pause: float) -> None:
     domain, topics = Domain.load(EXAMPLE / "domain.toml"), Topics()
+    console.print(
+        f"\nThree callers, and a directory of {len(domain.directory or ())} customers. The worker "
+        "gets each prompt and what was heard, and answers with who is calling and what to say "
+        "next. The prompts here are scripted."
+    )
     settings = stack.connection.client_arguments() | {"auto_offset_reset": "earliest"}
     with Sender(stack.connection, topics) as sender, KafkaConsumer(**settings) as consumer:
         consumer.assign([TopicPartition(topics.beliefs, 0)])
