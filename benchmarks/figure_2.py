@@ -24,8 +24,8 @@ PANELS = {"One slot a list": Noise(), "Half the wrong entries fill another slot"
 # Each curve's settings in [partitions], and its style.
 CURVES = {
     "incremental, limit 5": ({"limit": 5}, {"color": SKY}),
-    "incremental, limit 15": ({"limit": 15}, {"color": BLUE}),
-    "final, limit 15": ({"limit": 15, "recombination": "final"}, {"color": ORANGE, "ls": "--"}),
+    "incremental, limit 32": ({"limit": 32}, {"color": BLUE}),
+    "final, limit 32": ({"limit": 32, "recombination": "final"}, {"color": ORANGE, "ls": "--"}),
     "no recombination": ({"recombination": "none"}, {"color": GREY, "ls": ":"}),
 }
 SLOWEST_US = 2_000  # a curve ends with its first point beyond this

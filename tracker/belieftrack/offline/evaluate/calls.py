@@ -74,7 +74,7 @@ def labelled_calls(events: Iterable[Event], domain: Domain) -> tuple[list[Call],
     for dialog_id, heard in dialogs.items():
         if dialog_id not in labels or not any(isinstance(event, AsrResult) for event in heard):
             continue
-        listing, values, turn_values = _truth(labels[dialog_id])
+        listing, values, turn_values = read_truth(labels[dialog_id])
         goal = (turn_values[max(turn_values)] if turn_values else {}) | values
         if directory is None:
             listing = UNSET
@@ -106,9 +106,10 @@ def track(tracker: Tracker, call: Call) -> Outcome:
     return Outcome(call, beliefs, seconds, refused)
 
 
-def _truth(
+def read_truth(
     labels: list[Label],
 ) -> tuple[str | UnsetType | None, dict[str, str], dict[int, dict[str, str]]]:
+    """What one call's labels say: a `Call`'s `listing`, `values` and `turn_values`."""
     listing: str | UnsetType | None = UNSET
     values, turn_values = {}, {}
     for label in sorted(labels, key=lambda label: (label.turn is None, label.turn)):
