@@ -23,6 +23,7 @@ SIGNALS = ("parsed", "faintly parsed", "spoken", "faintly spoken", "verbatim", *
 PARSED, SPOKEN, VERBATIM, PROMPTED = 0, 2, 4, 5
 EVERY = -1  # the column of a cue, which bears on every value
 WEAKEST, TOUCHING = 1e-3, 3e-3
+_NO_WEIGHTS = np.zeros((0, 0), np.float32)
 
 
 class Lexicon(Struct, frozen=True):
@@ -75,8 +76,8 @@ class Listener:
                 self._values += [(slot, value) for value in common]
                 kept += common.values()
         self.bounds = np.cumsum([0, *map(len, self.columns.values())])
-        self._weights = np.ascontiguousarray(lexicon.matrix()[:, kept])
-        self._rows = {cue: row for row, cue in enumerate(lexicon.cues, len(SIGNALS))}
+        self._weights = np.ascontiguousarray(lexicon.matrix()[:, kept]) if kept else _NO_WEIGHTS
+        self._rows = {cue: row for row, cue in enumerate(lexicon.cues if kept else (), len(SIGNALS))}
         self._spellings: dict[str, list[int]] = {}
         for column, (_, value) in enumerate(self._values):
             self._spellings.setdefault(spaced(value).strip(), []).append(column)

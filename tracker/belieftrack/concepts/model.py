@@ -1,7 +1,7 @@
 """The concepts' part of a model file."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -15,6 +15,7 @@ from belieftrack.concepts.network import FEATURES, WIDTH
 from belieftrack.concepts.packing import Singles, unpack_weights
 from belieftrack.concepts.vocabulary import Vocabulary
 
+DEFAULT = Path(__file__).parent / "default.json"
 Places = Annotated[int, Meta(ge=1, le=100)]
 
 
@@ -66,5 +67,5 @@ HEURISTIC = ConceptModel()
 
 @cache
 def default_model() -> ConceptModel:
-    content = files(__package__).joinpath("default.json").read_bytes()
-    return msgspec.json.decode(content, type=ConceptModel)
+    """Fitted on DSTC2 (Henderson et al., 2014), EVI (Spithourakis et al., 2022) and simulation."""
+    return msgspec.json.decode(DEFAULT.read_bytes(), type=ConceptModel)

@@ -5,7 +5,7 @@ from belieftrack.concepts.glm import Logit
 from belieftrack.concepts.heuristic import apply_rule
 from belieftrack.concepts.hypotheses import UNTOUCHED, Concept, ConceptsState, line_up, settle
 from belieftrack.concepts.lexicon import Listener
-from belieftrack.concepts.model import HEURISTIC, ConceptModel, Glm, Heuristic, default_model
+from belieftrack.concepts.model import ConceptModel, Glm, Heuristic, default_model
 from belieftrack.concepts.network import predict
 from belieftrack.concepts.packing import floats
 from belieftrack.concepts.vocabulary import Vocabulary
@@ -18,7 +18,7 @@ OPEN_SLOT_SIZE = 1_000  # what the heuristic rule assumes of a slot that lists n
 
 class ConceptTracker:
     def __init__(self, domain: Domain, model: ConceptModel | None) -> None:
-        self.model = model = model or HEURISTIC
+        self.model = model = model or default_model()
         self._slots = slots = domain.spec.slots
         numbers = Vocabulary(model.features)
         self.features = Features(slots, numbers, Listener(model.lexicon, slots), model.scales)

@@ -24,16 +24,21 @@ _SIZES = {"~few": 3, "~some": 12, "~many": 50, "~weighted": 20, "~open": 300}
 _ACCURACIES = (0.15, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
-def practice_calls(count: int, seed: int = 0) -> tuple[Domain, list[Call]]:
-    rng = np.random.default_rng(seed)
+def practice_domain(seed: int = 0) -> Domain:
+    """A form whose values are made-up surnames."""
     directory = generate_domain(3_000).directory
     assert directory is not None
-    names = iter(rng.permutation(sorted(directory.values("last"))).tolist())
+    names = iter(np.random.default_rng(seed).permutation(sorted(directory.values("last"))).tolist())
     slots = {slot: Slot(values=[next(names) for _ in range(size)]) for slot, size in _SIZES.items()}
     zipf = {value: 1 / rank for rank, value in enumerate(slots["~weighted"].values, 1)}
-    slots["~weighted"] = replace(slots["~weighted"], prior=zipf)
-    stage = _Stage(Domain(DomainSpec(slots)), rng)
-    domain = Domain(DomainSpec(slots | {"~open": Slot(type="name")}))
+    return Domain(DomainSpec(slots | {"~weighted": replace(slots["~weighted"], prior=zipf)}))
+
+
+def practice_calls(count: int, seed: int = 0) -> tuple[Domain, list[Call]]:
+    """The calls, and the domain as the tracker knows it: one slot's values are kept from it."""
+    known = practice_domain(seed)
+    stage = _Stage(known, np.random.default_rng(seed))
+    domain = Domain(DomainSpec(known.spec.slots | {"~open": Slot(type="name")}))
     events = (event for number in range(count) for event in stage.play(f"practice-{number}"))
     return domain, read_calls(domain, events)
 

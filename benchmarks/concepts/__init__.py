@@ -1,0 +1,1 @@
+"""The concept updaters on DSTC2, and the recipe for the default one."""
