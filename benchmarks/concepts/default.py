@@ -60,8 +60,8 @@ def from_simulation():
 
 
 def fit(lessons):
-    # Senders' `features` have no common units, and a slot's name means nothing elsewhere.
-    return fit_network(lessons, blank_model(lessons, M, N, without={"prosody", "concept"}))
+    # Senders' `features` have no common units, and words and slots' names do not carry over.
+    return fit_network(lessons, blank_model(lessons, M, N, {"prosody", "word", "concept"}))
 
 
 def write():

@@ -77,7 +77,11 @@ class Features:
         if mentions.cued:
             facts += (SHARED, f.ANY_CUED, sum(mentions.cued.values()))
         if len(reading.touched) > 1:
-            heard = [m.cued or m.parsed or m.spoken for m in reading.touched.values() if m is not mentions]
+            heard = [
+                m.cued or m.parsed or m.spoken
+                for m in reading.touched.values()
+                if m is not mentions
+            ]
             facts += (SHARED, f.ELSEWHERE, max([sum(p.values()) for p in heard]))
         sources = [
             (f.PARSED, parsed),

@@ -35,8 +35,8 @@ class Logit:
         self._features = np.array([numbers[term.feature] for term in terms], np.intp)
         self._times = np.array([numbers[term.times] for term in terms], np.intp)
 
-    def predict(self, belief: list[float], facts: list[float]) -> Floats:
+    def predict(self, belief: list[float], facts: list[float]) -> list[float]:
         table = tabulate(np.array(belief), np.array(facts, float), self._size)
         scores = (table[:, self._features] * table[:, self._times] * self._weights).sum(axis=1)
         odds = np.exp(scores - scores.max())
-        return np.asarray(odds / odds.sum())
+        return list(map(float, odds / odds.sum()))

@@ -77,7 +77,9 @@ class Listener:
                 kept += common.values()
         self.bounds = np.cumsum([0, *map(len, self.columns.values())])
         self._weights = np.ascontiguousarray(lexicon.matrix()[:, kept]) if kept else _NO_WEIGHTS
-        self._rows = {cue: row for row, cue in enumerate(lexicon.cues if kept else (), len(SIGNALS))}
+        self._rows = {
+            cue: row for row, cue in enumerate(lexicon.cues if kept else (), len(SIGNALS))
+        }
         self._spellings: dict[str, list[int]] = {}
         for column, (_, value) in enumerate(self._values):
             self._spellings.setdefault(spaced(value).strip(), []).append(column)

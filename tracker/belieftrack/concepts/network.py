@@ -34,7 +34,9 @@ def add(target: Singles, row: int, source: Singles, line: int, factor: float) ->
 
 
 @compiled
-def forward(weights: Singles, inputs: Floats, first: Singles, second: Singles, terms: Floats) -> None:
+def forward(
+    weights: Singles, inputs: Floats, first: Singles, second: Singles, terms: Floats
+) -> None:
     """Fill both layers, which come as zeros, and each outcome's exp(keep) and exp(enter).
 
     A layer has a row for each outcome, and a last one, where SHARED points, for what they share.

@@ -44,7 +44,9 @@ class ConceptTracker:
         for slot in turn.prompt.requested:
             state.setdefault(slot, UNTOUCHED)
         for slot, mentions in reading.touched.items():
-            values, belief = line_up(state.get(slot, UNTOUCHED), mentions, self.model.m, self.model.n)
+            values, belief = line_up(
+                state.get(slot, UNTOUCHED), mentions, self.model.m, self.model.n
+            )
             facts = self.features.describe(reading, slot, values)
             state[slot] = settle(values, self.revise(reading, slot, values, belief, facts))
         if isinstance(self.model.updater, Heuristic):
@@ -58,11 +60,13 @@ class ConceptTracker:
     ) -> list[float]:
         """The paper's update function: the new belief in each outcome."""
         if self._weights is not None:
-            revised: list[float] = predict(self._weights, floats(belief + facts), len(belief)).tolist()
+            revised: list[float] = predict(
+                self._weights, floats(belief + facts), len(belief)
+            ).tolist()
             return revised
         mentions = reading.touched[slot]
         if logit := self._logits.get(mentions.action):
-            return list(map(float, logit.predict(belief, facts)))
+            return logit.predict(belief, facts)
         size = len(self._slots[slot].values) or OPEN_SLOT_SIZE
         return apply_rule(values, belief, mentions, reading.turn, size)
 
@@ -76,5 +80,8 @@ def _report(concept: Concept, marginal: dict[str, float] | None, unlisted: float
     shares = {value: p * stated for value, p in marginal.items()}
     for value, p in zip(concept.values, concept.p, strict=True):
         shares[value] = shares.get(value, 0.0) + p * unlisted
-    values = [ValueBelief(v, min(shares[v], 1.0)) for v in sorted(shares, key=shares.__getitem__, reverse=True)]
+    values = [
+        ValueBelief(v, min(shares[v], 1.0))
+        for v in sorted(shares, key=shares.__getitem__, reverse=True)
+    ]
     return ConceptBelief(values, max(stated - sum(shares.values()), 0.0), concept.unstated)

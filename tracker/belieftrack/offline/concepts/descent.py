@@ -4,19 +4,25 @@ At run time the network's input is its own output, so it is trained that way: ea
 of updates is run forwards from "unstated", and the error of every turn is carried back along it.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
 
 from belieftrack.compiled import compiled
 from belieftrack.concepts.hypotheses import FIRST, UNSTATED
 from belieftrack.concepts.inputs import FLOOR, LOG_RANGE, expand
-from belieftrack.concepts.packing import Floats, Indexes, Singles
 from belieftrack.concepts.network import (
-    BIAS, ENTER, FEATURES, KEEP, OWN, POOLED, WIDTH, add, forward,
+    BIAS,
+    ENTER,
+    FEATURES,
+    KEEP,
+    OWN,
+    POOLED,
+    WIDTH,
+    add,
+    forward,
 )
-from belieftrack.concepts.vocabulary import BELIEF, FIXED, GRADED, IS_UNSTATED, UNKNOWN
+from belieftrack.concepts.packing import Floats, Indexes, Singles
+from belieftrack.concepts.vocabulary import BELIEF, GRADED, IS_UNSTATED
 from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.updates import Updates
 
@@ -36,7 +42,12 @@ def new_weights(features: int) -> Singles:
 
 
 def descend(
-    weights: Singles, updates: Updates, dropout: Floats, epochs: int, rate: float, progress: Progress = quietly
+    weights: Singles,
+    updates: Updates,
+    dropout: Floats,
+    epochs: int,
+    rate: float,
+    progress: Progress = quietly,
 ) -> Singles:
     """AdamW with a rate that falls to zero. `dropout` is each feature's chance to be hidden."""
     weights, rng = weights.copy(), np.random.default_rng(SEED)
@@ -57,9 +68,7 @@ def descend(
 
 
 @compiled
-def add_gradient(
-    weights: Singles, updates: Updates, chains: Indexes, gradient: Singles
-) -> float:
+def add_gradient(weights: Singles, updates: Updates, chains: Indexes, gradient: Singles) -> float:
     """Add the gradient of these chains' negative log-likelihood, and give that."""
     rows, starts, loss = updates.row_starts, updates.fact_starts, 0.0
     for chain in chains:
@@ -100,7 +109,14 @@ def add_gradient(
                 terms[row, 1] *= share
             own = slice(low + step, high + step + 1)
             _backward(
-                weights, before[low:high], inputs[step], layers[0][own], layers[1][own], terms[low:high], pull[low:high], gradient,
+                weights,
+                before[low:high],
+                inputs[step],
+                layers[0][own],
+                layers[1][own],
+                terms[low:high],
+                pull[low:high],
+                gradient,
             )
     return loss
 

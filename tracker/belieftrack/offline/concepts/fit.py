@@ -47,7 +47,9 @@ class Lessons:
         return [chain for chain in chains if any(any(update.truths) for update in chain)]
 
 
-def blank_model(lessons: Sequence[Lessons], m: int, n: int, without: Container[str] = ()) -> ConceptModel:
+def blank_model(
+    lessons: Sequence[Lessons], m: int, n: int, without: Container[str] = ()
+) -> ConceptModel:
     """The features that these calls have, less the families in `without`, and the first lexicon."""
     scales = {} if "prosody" in without else _scales([c for each in lessons for c in each.calls])
     model, found = replace(HEURISTIC, m=m, n=n, scales=scales), _Growing()
@@ -71,7 +73,10 @@ def fit_network(
     numbers = Vocabulary([*blank.features, *(start.features if start else ())])
     model = replace(blank, features=list(numbers))
     dropout = np.array(
-        [1.0 if "marginal" in name and name in FIXED else DROPOUT.get(family(name), 0.0) for name in numbers]
+        [
+            1.0 if "marginal" in name and name in FIXED else DROPOUT.get(family(name), 0.0)
+            for name in numbers
+        ]
     )
 
     def chains(model: ConceptModel) -> list[Chain]:

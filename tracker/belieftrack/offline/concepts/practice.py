@@ -12,8 +12,24 @@ from msgspec.structs import replace
 
 from belieftrack.domain import Domain, DomainSpec, Slot
 from belieftrack.messages import (
-    Affirm, AsrResult, Choose, Confirm, Deny, Event, Hypothesis, ImplicitConfirm, Inform,
-    Interpretation, Label, Mention, Negate, NoResult, Other, Request, SystemAct, UserAct,
+    Affirm,
+    AsrResult,
+    Choose,
+    Confirm,
+    Deny,
+    Event,
+    Hypothesis,
+    ImplicitConfirm,
+    Inform,
+    Interpretation,
+    Label,
+    Mention,
+    Negate,
+    NoResult,
+    Other,
+    Request,
+    SystemAct,
+    UserAct,
 )
 from belieftrack.offline.concepts.calls import Call, read_calls
 from belieftrack.offline.simulate import Callers, Noise, Recogniser, generate_domain
@@ -22,6 +38,7 @@ TURNS = 10
 # The names are not likely to be a user's, since a model may learn from a slot's name.
 _SIZES = {"~few": 3, "~some": 12, "~many": 50, "~weighted": 20, "~open": 300}
 _ACCURACIES = (0.15, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_LISTS = ((1, 0.0), (2, 0.5), (4, 0.5), (20, 0.5))  # length, and the lower entries' share of errors
 
 
 def practice_domain(seed: int = 0) -> Domain:
@@ -46,14 +63,11 @@ def practice_calls(count: int, seed: int = 0) -> tuple[Domain, list[Call]]:
 class _Stage:
     def __init__(self, domain: Domain, rng: np.random.Generator) -> None:
         self._rng, self._callers = rng, Callers(domain, rng)
-        self._recognisers = {
-            text: [
-                Recogniser(domain, rng, Noise(length, top, (1 - top) * lower, yes_no=max(top, 0.7), text=text))
-                for top, (length, lower) in product(_ACCURACIES, [(1, 0), (2, 0.5), (4, 0.8), (20, 0.5)])
-                if top >= (0.5 if text or lower > 0.5 else 0)
-            ]
-            for text in (False, True)
-        }
+        self._recognisers = [
+            Recogniser(domain, rng, Noise(length, top, (1 - top) * lower, yes_no=0.99))
+            for top, (length, lower) in product(_ACCURACIES, _LISTS)
+            if top >= 0.5 or length != 2
+        ]
 
     def _chance(self, p: float) -> bool:
         return bool(self._rng.random() < p)
@@ -62,24 +76,35 @@ class _Stage:
         return [options[i] for i in self._rng.permutation(len(options))[:count]]
 
     def play(self, dialog_id: str) -> Iterator[Event]:
-        slots, text = self._pick(list(_SIZES), 3), self._chance(0.25)
+        slots, text = self._pick(list(_SIZES), 3), self._chance(0.3)
+        parsed = not text or self._chance(0.25)
         goal = {slot: value for slot, value in self._callers.draw().values.items() if slot in slots}
         stated: dict[str, str] = {}
         heard: dict[str, str] = {}  # what a plain system would believe: the latest first entry
         for turn in range(TURNS):
             prompt = self._prompt(slots, heard, goal)
             said = self._reply(prompt, goal, stated)
-            result = self._hear(dialog_id, turn, said, text, slots)
-            for act in result.interpretations[0].acts if result.interpretations else said:
+            entries = self._hear(said, slots)
+            for act in entries[0].acts:
                 heard.update(act.values if isinstance(act, Inform) else {})
-            yield replace(result, system=prompt)
+            nbest = [Hypothesis(" ".join(map(_words, e.acts)), e.p) for e in entries if text]
+            if entries[0].p >= 0.8 and self._chance(0.5):
+                nbest = [Hypothesis(entry.text) for entry in nbest]
+            parses = entries if parsed else []
+            yield AsrResult(dialog_id, turn, nbest, interpretations=parses, system=prompt)
             yield Label(dialog_id, turn, values=dict(stated), acts=said)
 
-    def _prompt(self, slots: list[str], heard: dict[str, str], goal: dict[str, str]) -> list[SystemAct]:
+    def _prompt(
+        self, slots: list[str], heard: dict[str, str], goal: dict[str, str]
+    ) -> list[SystemAct]:
         slot, second = self._pick(slots, 2)
         guess = self._callers.draw().values
         if slot not in heard and self._chance(0.85):
-            return [Request([slot] if self._chance(0.7) else [slot, second] if self._chance(0.4) else [])]
+            return [
+                Request(
+                    [slot] if self._chance(0.7) else [slot, second] if self._chance(0.4) else []
+                )
+            ]
         value = heard.get(slot, guess[slot]) if self._chance(0.85) else goal[slot]
         values = {slot: value if self._chance(0.85) else guess[slot]}
         prompts: list[tuple[float, list[SystemAct]]] = [
@@ -89,14 +114,24 @@ class _Stage:
             (0.04, [ImplicitConfirm(values)]),
             (0.06, [Mention(values)]),
             (0.04, [NoResult(values)]),
-            (0.05, [Choose(slot, sorted({value, goal[slot] if self._chance(0.8) else value, guess[slot]}))]),
+            (
+                0.05,
+                [
+                    Choose(
+                        slot,
+                        sorted({value, goal[slot] if self._chance(0.8) else value, guess[slot]}),
+                    )
+                ],
+            ),
             (0.22, [Request([slot])]),
             (0.10, [Request()]),
             (0.05, [Other()]),
         ]
         return prompts[self._rng.choice(len(prompts), p=[p for p, _ in prompts])][1]
 
-    def _reply(self, prompt: list[SystemAct], goal: dict[str, str], stated: dict[str, str]) -> list[UserAct]:
+    def _reply(
+        self, prompt: list[SystemAct], goal: dict[str, str], stated: dict[str, str]
+    ) -> list[UserAct]:
         """What the caller says. It updates `goal` and `stated`."""
         acts: list[UserAct] = []
         giving: list[str] = []
@@ -114,7 +149,9 @@ class _Stage:
                     acts.append(Affirm())
                     giving += list(act.values) if self._chance(0.15) else []
                     stated.update(act.values)
-                elif wrong and (explicit or self._chance(0.7 if isinstance(act, ImplicitConfirm) else 0.3)):
+                elif wrong and (
+                    explicit or self._chance(0.7 if isinstance(act, ImplicitConfirm) else 0.3)
+                ):
                     denial = Deny({wrong[0]: act.values[wrong[0]]})
                     acts.append(denial if self._chance(0.15) else Negate())
                     giving += wrong if self._chance(0.4 if explicit else 0.7) else []
@@ -135,23 +172,28 @@ class _Stage:
         goal.update({slot: self._callers.draw().values[slot] for slot in slots})
         return slots
 
-    def _hear(self, dialog_id: str, turn: int, said: list[UserAct], text: bool, slots: list[str]) -> AsrResult:
-        recognisers = self._recognisers[text]
-        recogniser = recognisers[self._rng.integers(len(recognisers))]
-        result = recogniser.hear(dialog_id, turn, said)
-        denials = [act for act in said if isinstance(act, Deny)]
-        if text:
-            words = [f"not {value} " for act in denials for value in act.values.values()]
-            nbest = result.nbest or [Hypothesis("" if words else "well hang on", 0.8)]
-            nbest = [Hypothesis("".join(words) + entry.text, entry.score) for entry in nbest]
-            if (nbest[0].score or 0) >= 0.8 and self._chance(0.5):
-                nbest = [Hypothesis(entry.text) for entry in nbest]
-            return replace(result, nbest=nbest, status="ok", score_type="confidence")
-        entries = result.interpretations or [Interpretation([Other()], self._rng.uniform(0.6, 1))]
-        entries = [Interpretation([*denials, *entry.acts], entry.p) for entry in entries]
+    def _hear(self, said: list[UserAct], slots: list[str]) -> list[Interpretation]:
+        recogniser = self._recognisers[self._rng.integers(len(self._recognisers))]
+        entries = recogniser.hear("", 0, said).interpretations
+        acts: list[UserAct] = [act for act in said if isinstance(act, Deny | Other)]
+        # A doubtful yes or no is more often something else than its opposite.
+        answered = not all(isinstance(act, Inform) for act in said)
+        share = self._rng.uniform(0.6, 1) if answered and self._chance(0.6) else 1.0
+        if self._chance((1 - share) / 4):
+            entries, acts = [], [Affirm() if self._chance(0.5) else Negate()]
+        entries = [Interpretation([*acts, *e.acts], e.p * share) for e in entries]
+        entries = entries[: 1 if self._chance(0.3) else None] or [Interpretation(acts, share)]
         if self._chance(0.15):
             # Part of what the list leaves of 1 goes to a value that was never said.
             [slot], spare = self._pick(slots), max(1 - sum(entry.p for entry in entries), 0)
             stray = Inform({slot: self._callers.draw().values[slot]})
-            entries.append(Interpretation([stray], spare * self._rng.uniform(0, 0.3)))
-        return replace(result, interpretations=entries, status="ok")
+            entries.append(
+                Interpretation([stray], min(spare, entries[0].p) * self._rng.uniform(0, 0.4))
+            )
+        return entries
+
+
+def _words(act: UserAct) -> str:
+    if isinstance(act, Inform | Deny):
+        return "not " * isinstance(act, Deny) + " ".join(act.values.values())
+    return {Affirm: "yes", Negate: "no"}.get(type(act), "well hang on")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from statsmodels.base.model import LikelihoodModel
 from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
@@ -30,6 +31,11 @@ class Choices(NamedTuple):
         chosen = np.zeros(bounds[-1])
         chosen[bounds[:-1] + [update.truth for update in updates]] = 1
         return cls(np.concatenate(tables), chosen, bounds)
+
+    def only(self, kept: NDArray[np.bool_]) -> "Choices":
+        sizes = np.diff(self.bounds)
+        rows = np.repeat(kept, sizes)
+        return Choices(self.table[rows], self.chosen[rows], starts(sizes[kept]))
 
     def sum(self, values: Floats) -> Floats:
         """Over each update's outcomes."""

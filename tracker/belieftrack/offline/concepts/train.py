@@ -29,6 +29,18 @@ class Training(NamedTuple):
     held_out: dict[str, Score]  # empty where there is one caller only
     paper: ConceptModel | None  # the logits that were scored
 
+    def tables(self) -> dict[str, list[list[str]]]:
+        """By title; each has its heading first."""
+        scores = [
+            [name, f"{s.turns:,}", f"{s.accuracy:.1%}", f"{s.l2:.3f}"]
+            for name, s in self.held_out.items()
+        ]
+        return {
+            "The paper's logits, in the order chosen": _term_table(self.paper or HEURISTIC),
+            "The network's strongest features": _weight_table(self.model),
+            "On held-out callers": [["updater", "turns", "joint accuracy", "L2"], *scores],
+        }
+
 
 def fit_concepts(
     domain: Domain,
@@ -57,7 +69,7 @@ def train_concepts(
     """Score each kind of model on a fifth of the callers, and then fit one on them all."""
     held_out, *folds = split_by_caller(calls[:MAX_TRIAL_CALLS], HELD_OUT_FOLDS)
     models: dict[str, ConceptModel] = {}
-    if rest := [call for fold in folds for call in fold]:
+    if kind != "heuristic" and (rest := [call for fold in folds for call in fold]):
         models = {"heuristic": replace(HEURISTIC, m=m, n=n), "default": default_model()}
         kinds: list[Kind] = ["glm", "network"] if kind == "network" else ["glm"]
         models |= {each: fit_concepts(domain, rest, each, m, n, None, progress) for each in kinds}
@@ -66,8 +78,7 @@ def train_concepts(
     return Training(model, scores, model if kind == "glm" else models.get("glm"))
 
 
-def term_table(model: ConceptModel) -> list[list[str]]:
-    """The logits' terms in the order in which they were chosen."""
+def _term_table(model: ConceptModel) -> list[list[str]]:
     terms = model.updater.terms if isinstance(model.updater, Glm) else {}
     return [["feature", "system action", "weight"]] + [
         [" × ".join(filter(None, (term.feature, term.times))), action, f"{term.weight:+.2f}"]  # noqa: RUF001
@@ -76,7 +87,7 @@ def term_table(model: ConceptModel) -> list[list[str]]:
     ]
 
 
-def weight_table(model: ConceptModel, count: int = 15) -> list[list[str]]:
+def _weight_table(model: ConceptModel, count: int = 15) -> list[list[str]]:
     """The network's features with the longest vectors of weights."""
     numbers = Vocabulary(model.features)
     weights = model.network(numbers)

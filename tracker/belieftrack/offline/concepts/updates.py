@@ -10,8 +10,8 @@ import numpy as np
 from belieftrack.concepts import ConceptTracker
 from belieftrack.concepts.features import Features
 from belieftrack.concepts.hypotheses import FIRST, OTHER, UNSTATED, UNTOUCHED, line_up, settle
-from belieftrack.concepts.packing import Floats, Indexes
 from belieftrack.concepts.mentions import Mentions
+from belieftrack.concepts.packing import Floats, Indexes
 from belieftrack.offline.concepts.calls import Call, Moment
 
 
@@ -71,7 +71,17 @@ def roll_out(call: Call, tracker: ConceptTracker, features: Features) -> list[Ch
             revised = tracker.revise(reading, slot, values, belief, facts)
             truths = [0.0] * len(belief)
             earlier.append(
-                Update(call.caller, moment, slot, mentions, values, belief, np.array(facts), revised, truths)
+                Update(
+                    call.caller,
+                    moment,
+                    slot,
+                    mentions,
+                    values,
+                    belief,
+                    np.array(facts),
+                    revised,
+                    truths,
+                )
             )
         for slot, (*_, update) in current.items():
             if slot in moment.truth:
