@@ -41,6 +41,11 @@ def test_whole_numbers_stored_as_floats_stay_whole(tmp_path, sqlite):
         assert listings(directory) == {"42": (["Al", "90210", ""], 1.0)}
 
 
+def test_a_databases_numbers_are_never_ambiguous(tmp_path, sqlite):
+    sqlite.execute("""UPDATE "our ""people""\" SET calls = iif(id = '7', 1.125, 1)""")
+    assert listings(Domain.load(write_domain(tmp_path, "crm?.db")).directory)["7"][1] == 0.36
+
+
 def test_sqlite_is_read_afresh_after_a_change_that_is_only_in_its_log(tmp_path, sqlite):
     path = write_domain(tmp_path, "crm?.db")
     stamp = change_stamp(path)

@@ -1,6 +1,7 @@
 """Slots, the domain file, and the directory with its index."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from belieftrack.domain.cache import open_directory
@@ -26,13 +27,14 @@ class Domain:
         return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
 
 
-def change_stamp(path: str | Path) -> tuple[DomainSpec, str]:
+def change_stamp(path: str | Path) -> str:
     """Equal for as long as the domain file and its directory stay as they are.
 
     It costs a `stat` for a directory in a file, and one query for PostgreSQL.
     """
     spec = read_spec(Path(path))
-    if not spec.directory:
-        return spec, ""
-    with open_source(spec.directory, Path(path).resolve().parent, spec.columns) as source:
-        return spec, source.stamp()
+    digest = sha256(repr(spec).encode())
+    if spec.directory:
+        with open_source(spec.directory, Path(path).resolve().parent, spec.columns) as source:
+            digest.update(source.stamp().encode())
+    return digest.hexdigest()

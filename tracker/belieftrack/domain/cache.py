@@ -21,7 +21,7 @@ from belieftrack.domain.directory import Directory, fingerprint
 from belieftrack.domain.index import Index
 from belieftrack.domain.sources import Source, open_source
 from belieftrack.domain.sources.files import file_stamp
-from belieftrack.domain.spec import DirectorySpec, DomainSpec
+from belieftrack.domain.spec import DomainSpec
 from belieftrack.errors import DomainError
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def open_directory(spec: DomainSpec, folder: Path) -> Directory:
         with suppress(*_DAMAGED):
             return _map(entry)
         try:
-            return _build_once(entry, source, stamp, spec, directory)
+            return _build_once(entry, source, stamp, spec)
         except OSError as error:
             raise DomainError(
                 f"Cannot keep the directory's index in {root}: {error.strerror}; "
@@ -77,9 +77,7 @@ def _map(entry: Path) -> Directory:
     return Directory(manifest.slots, Index(*arrays), manifest.fingerprint, entry)
 
 
-def _build_once(
-    entry: Path, source: Source, stamp: str, spec: DomainSpec, directory: DirectorySpec
-) -> Directory:
+def _build_once(entry: Path, source: Source, stamp: str, spec: DomainSpec) -> Directory:
     from filelock import FileLock
 
     entry.parent.mkdir(parents=True, exist_ok=True)
@@ -92,7 +90,7 @@ def _build_once(
             shutil.rmtree(leftover, ignore_errors=True)
         draft.mkdir(0o700)
         try:
-            built = _build(source, spec, directory, draft)
+            built = _build(source, spec, draft)
             _write(draft, built, _Manifest(source.origin, stamp, [*built.slots], built.fingerprint))
             draft.rename(entry)
         finally:
@@ -101,7 +99,7 @@ def _build_once(
         return _map(entry)
 
 
-def _build(source: Source, spec: DomainSpec, directory: DirectorySpec, scratch: Path) -> Directory:
+def _build(source: Source, spec: DomainSpec, scratch: Path) -> Directory:
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
 
@@ -117,7 +115,7 @@ def _build(source: Source, spec: DomainSpec, directory: DirectorySpec, scratch: 
         task = bar.add_task("Indexing the directory", total=len(slots) + 3)
         with load_cells(source, scratch) as (db, _):
             bar.advance(task)
-            index = index_listings(db, spec, directory, lambda: bar.advance(task))
+            index = index_listings(db, spec, source.decimal, lambda: bar.advance(task))
         return Directory(slots, index, fingerprint(slots, index))
 
 

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from belieftrack.domain.dates import TIME_OF_DAY, DateError, normalise_dates
 from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights
-from belieftrack.domain.spec import DirectorySpec, DomainSpec, Slot
+from belieftrack.domain.spec import DomainSpec, Slot
 from belieftrack.domain.words import pack
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
@@ -26,9 +26,11 @@ _NUMBERS = {
 
 
 def index_listings(
-    db: DuckDBPyConnection, spec: DomainSpec, directory: DirectorySpec, advance: Callable[[], None]
+    db: DuckDBPyConnection, spec: DomainSpec, decimal: str | None, advance: Callable[[], None]
 ) -> Index:
     """Index the table `cells`. `advance` is called after the checks, and after each slot."""
+    directory = spec.directory
+    assert directory is not None
     slots = {f"s{i}": slot for i, slot in enumerate(spec.listed_slots.values())}
     titles = {name: slot.column for name, slot in slots.items()}
     titles |= {"id": directory.id, "weight": directory.weight}
@@ -40,7 +42,7 @@ def index_listings(
         if slot.type == "date":
             listings.normalise_dates(name, slot)
     if directory.weight:
-        listings.parse_weights(directory.decimal)
+        listings.parse_weights(decimal)
     if directory.id:
         listings.order_by_id()
     advance()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Source(Protocol):
     name: str  # for messages, so never a secret
     origin: str  # the same for every version of these rows
+    decimal: str | None  # the decimal mark of its numbers, where that is known
 
     def stamp(self) -> str:
         """Changes whenever the rows do, and is far cheaper than reading them."""

@@ -30,6 +30,8 @@ _TOTAL = r"(?i) *(grand )?totals?[^\pL]*"
 
 
 class CsvFile(File):
+    usual_decimal = None
+
     def _read(self, db: DuckDBPyConnection, scratch: Path) -> list[str]:
         body = scratch / "rows.csv"
         header, delimiter = self._copy_body(body)

@@ -36,10 +36,12 @@ def file_stamp(path: Path) -> str:
 
 class File:
     transactional = False  # whether a read sees one version, even while the file is written
+    usual_decimal: str | None = "."
 
     def __init__(self, path: Path, spec: DirectorySpec, wanted: Sequence[str]) -> None:
         self.name = self.origin = str(path)
         self.path, self.spec, self.wanted = path, spec, wanted
+        self.decimal: str | None = spec.decimal or self.usual_decimal
 
     def stamp(self) -> str:
         try:

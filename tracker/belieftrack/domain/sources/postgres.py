@@ -81,6 +81,7 @@ class PostgresTable:
         wanted: Sequence[str],
     ) -> None:
         self._connection, self._stamp_query = connection, spec.stamp_query
+        self.decimal: str | None = spec.decimal or "."
         if spec.query:
             rows = f"({spec.query.strip().rstrip(';')}\n) AS listings"
         else:
