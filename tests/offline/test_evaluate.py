@@ -118,13 +118,22 @@ def test_refused_events_are_counted_and_unlabelled_logs_are_refused():
         evaluate(tracker_of(PEOPLE), events)
 
 
-def test_the_command_prints_the_same_as_a_table_and_as_json(tmp_path):
-    def run(*arguments):
-        return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False).stdout
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False).stdout
 
+
+def test_the_command_prints_the_same_as_a_table_and_as_json(tmp_path):
     run("simulate", tmp_path, "--rows=200", "--dialogs=30", "--length=5", "--strangers=0.3")
     command = ["evaluate", tmp_path / "domain.toml", tmp_path / "calls.jsonl"]
     summary = json.loads(run(*command, "--json"))
     assert (summary["calls"], summary["turns"], len(summary["scores"])) == (30, 120, 5)
     [line] = [line for line in run(*command).splitlines() if line.startswith("top listing")]
     assert line.split()[2:] == [f"{each['top_listing']:.1%}" for each in summary["scores"].values()]
+
+
+def test_the_command_cross_validates_concepts(tmp_path):
+    run("simulate", tmp_path, "--rows=50", "--dialogs=20", "--length=3", "--ask=last")
+    files, picture = [tmp_path / "domain.toml", tmp_path / "calls.jsonl"], tmp_path / "errors.svg"
+    printed = run("evaluate", *files, "--concepts", "--figure", picture)
+    assert all(word in printed for word in ("heuristic", "request", "log-likelihood"))
+    assert "<svg" in picture.read_text()

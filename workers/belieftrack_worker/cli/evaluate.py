@@ -1,19 +1,14 @@
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import click
-from rich import box, progress
 from rich.console import Console
-from rich.table import Table
 
-from belieftrack import Tracker, encode
+from belieftrack import Domain, Event, Tracker, encode
 from belieftrack.offline.evaluate import BASELINES, Evaluation, evaluate
 from belieftrack.offline.logs import read_events
 from belieftrack_worker.cli._files import NEW_FILE, write
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option, option
-
-T = TypeVar("T")
+from belieftrack_worker.cli._output import show_progress, table
 
 
 def _parse_baselines(_context: click.Context, _option: click.Parameter, text: str) -> list[str]:
@@ -35,6 +30,8 @@ def _parse_baselines(_context: click.Context, _option: click.Parameter, text: st
 )
 @option("--json", "as_json", is_flag=True, help="Print JSON, with the data behind the plots.")
 @option("--html", type=NEW_FILE, help="Also write a page, with plots and the worst calls.")
+@option("--concepts", is_flag=True, help="Cross-validate the learned concept updater instead.")
+@option("--figure", type=NEW_FILE, help="With --concepts, draw its errors as .svg or .png.")
 def command(
     domain: Path,
     events: tuple[Path, ...],
@@ -42,11 +39,20 @@ def command(
     baselines: list[str],
     html: Path | None,
     as_json: bool,
+    concepts: bool,
+    figure: Path | None,
 ) -> None:
     """Score the tracker on labelled events, beside its baselines."""
-    tracker = Tracker.load(domain, model)
+    if figure and not (concepts and figure.suffix in (".svg", ".png")):
+        raise click.UsageError("--figure needs --concepts, and a name that ends in .svg or .png")
+    if concepts and html:
+        raise click.UsageError("--html cannot be used with --concepts")
     log = [event for path in events for event in read_events(path)]
-    result = evaluate(tracker, log, baselines, _show_progress)
+    if concepts:
+        _cross_validate(Domain.load(domain), log, figure, as_json)
+        return
+    tracker = Tracker.load(domain, model)
+    result = evaluate(tracker, log, baselines, show_progress)
     if html:
         from belieftrack.offline.pages.evaluation import evaluation_page
 
@@ -57,17 +63,30 @@ def command(
         _print(result)
 
 
-def _show_progress(items: Sequence[T], title: str) -> Iterable[T]:
-    console = Console(stderr=True)
-    return progress.track(
-        items, title, console=console, transient=True, disable=not console.is_terminal
-    )
+def _cross_validate(domain: Domain, log: list[Event], figure: Path | None, as_json: bool) -> None:
+    from belieftrack.offline.concepts.evaluation import cross_validate
+
+    result = cross_validate(domain, log, show_progress)
+    if as_json:
+        click.echo(encode(result))
+    else:
+        for measure in ("error", "log_likelihood"):
+            _console().print(measure.replace("_", "-"), table(result.table(measure)), "")
+    if figure:
+        try:
+            result.draw(figure)
+        except OSError as error:
+            raise click.FileError(str(figure), error.strerror) from None
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False)
 
 
 def _print(result: Evaluation) -> None:
-    console, summary = Console(markup=False, highlight=False, emoji=False), result.summary()
+    console, summary = _console(), result.summary()
     console.print("{calls:,} calls, {turns:,} turns, {strangers:,} strangers".format(**summary))
-    console.print(_table(result.table()))
+    console.print(table(result.table()))
     if worst := result.worst(5):
         rows = [
             [
@@ -78,7 +97,7 @@ def _print(result: Evaluation) -> None:
             ]
             for o in worst
         ]
-        console.print("", _table([["surest mistakes", "caller", "first listing", "p"], *rows]))
+        console.print("", table([["surest mistakes", "caller", "first listing", "p"], *rows]))
     for note in result.notes:
         console.print(note)
 
@@ -86,13 +105,3 @@ def _print(result: Evaluation) -> None:
 def _plain(text: object) -> str:
     """An id cannot send control codes to the terminal."""
     return repr(text)[1:-1]
-
-
-def _table(rows: list[list[str]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(rows[0][0], overflow="fold")
-    for title in rows[0][1:]:
-        table.add_column(title.replace(" ", "\n"), justify="right", overflow="fold")
-    for row in rows[1:]:
-        table.add_row(*row)
-    return table
