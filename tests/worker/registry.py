@@ -5,7 +5,7 @@ import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-from confluent_kafka.schema_registry import SchemaRegistryClient
+from confluent_kafka.schema_registry import SchemaRegistryClient, topic_subject_name_strategy
 from confluent_kafka.schema_registry.avro import AvroSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
@@ -54,7 +54,7 @@ class MockRegistry(ThreadingHTTPServer):
 
     def avro(self, event, schema=None):
         """The event as Confluent's own serializer writes it."""
-        settings = {"subject.name.strategy.type": "TOPIC"}
+        settings = {"subject.name.strategy": topic_subject_name_strategy}
         serialize = AvroSerializer(self.client, schema or json.dumps(EVENT), conf=settings)
         return serialize(event, SerializationContext("events", MessageField.VALUE))
 

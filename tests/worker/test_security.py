@@ -13,6 +13,9 @@ from belieftrack_worker.processes import free_port
 from tests.worker.rig import COMMAND, Rig, replayed
 from tests.worker.secured import PASSWORD, SecuredBroker
 
+# A connection that is merely closed is tried again until this time is up.
+BRIEFLY = {"--connect-timeout": 2}
+
 
 @pytest.fixture(scope="module")
 def secured(tmp_path_factory):
@@ -27,7 +30,7 @@ def arguments(options):
 
 
 def doctor(options, topics, *more):
-    options = options | {"--prefix": topics.prefix, "--connect-timeout": 0.4}
+    options = {"--prefix": topics.prefix, "--connect-timeout": 30} | options
     return CliRunner().invoke(main, ["doctor", *arguments(options), *more])
 
 
@@ -58,7 +61,7 @@ def test_each_way_in_passes_the_doctor(secured, admitted, way):
     ],
 )
 def test_a_failed_login_is_explained(secured, topics, way, change, cause):
-    result = doctor(secured.options(way) | change, topics)
+    result = doctor(secured.options(way) | change | BRIEFLY, topics)
     assert result.exit_code == 1
     assert cause in result.output.splitlines()[-1]
     assert PASSWORD not in result.output
@@ -67,7 +70,7 @@ def test_a_failed_login_is_explained(secured, topics, way, change, cause):
 def test_a_password_goes_unencrypted_only_when_asked(secured, admitted):
     options = secured.options("SCRAM-SHA-512") | {"--tls-ca-file": None}
     options["--brokers"] = secured.addresses["CLEAR"]
-    assert "over SASL_SSL was closed" in doctor(options, admitted).output
+    assert "over SASL_SSL was closed" in doctor(options | BRIEFLY, admitted).output
     result = doctor(options, admitted, "--no-tls")
     assert result.exit_code == 0
     assert "not encrypted" in result.output
@@ -116,8 +119,8 @@ def test_a_worker_that_may_create_nothing_serves_calls(secured, admitted, tmp_pa
     ids=["wrong password", "unreachable"],
 )
 def test_a_worker_that_cannot_log_in_says_one_line(secured, tmp_path, change, line):
-    options = secured.options("SCRAM-SHA-512") | change
-    options |= {"--data-dir": tmp_path, "--metrics-port": 0, "--connect-timeout": 1}
+    options = secured.options("SCRAM-SHA-512") | change | BRIEFLY
+    options |= {"--data-dir": tmp_path, "--metrics-port": 0}
     command = [*COMMAND, EXAMPLE / "domain.toml", *arguments(options)]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
