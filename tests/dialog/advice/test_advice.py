@@ -155,14 +155,15 @@ def test_a_form_is_asked_for_confirmed_and_accepted():
     assert advice_after(tracker, *turns) == Accept(values={"reason": "outage", "line": "home"})
 
 
-def test_likely_values_are_read_back_together_and_twice_at_most():
+def test_likely_values_are_read_back_together_until_a_yes_adds_nothing():
     tracker = form(REASON | {"line": {"values": ["home", "mobile"]}}, Model(concepts=HEURISTIC))
     turns, values = (
         [told(0.99, reason="outage"), told(0.99, line="home")],
         {"reason": "outage", "line": "home"},
     )
     assert advice_after(tracker, *turns) == Confirm(values)
-    assert advice_after(tracker, *turns, *[(confirm(**values),)] * 2) == GiveUp("exhausted")
+    assert advice_after(tracker, *turns, (confirm(**values),)) == Confirm(values)
+    assert advice_after(tracker, *turns, (confirm(**values), (0.9, YES))) == GiveUp("exhausted")
 
 
 def test_stand_alone_values_that_sound_alike_are_spelled():

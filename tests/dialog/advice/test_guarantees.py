@@ -109,8 +109,8 @@ def follow(tracker, data, text):
 def test_a_call_ends_and_only_the_callers_own_words_are_read_back(tracker, text, data):
     slots, stored, said = tracker.domain.spec.slots, tracker.domain.spec.listed_slots, set()
     for belief, advice, acts in follow(tracker, data, text):
-        # Four requests and four confirms for each slot.
-        assert belief.version <= 8 * len(slots)
+        # Five attempts at each slot, and two confirms after each.
+        assert belief.version <= 15 * len(slots)
         given_ = [act.values for act in (acts[:1] if text else acts) if isinstance(act, Inform)]
         said |= {value for values in given_ for value in values.values()}
         if isinstance(advice, Confirm):

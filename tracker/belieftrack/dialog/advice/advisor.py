@@ -4,7 +4,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from belieftrack.dialog.advice.form import Form
+from belieftrack.dialog.advice.form import Checks, Form
 from belieftrack.dialog.advice.identity import Identity, Lead
 from belieftrack.dialog.advice.notes import Notes, NoteTaker
 from belieftrack.dialog.advice.questions import Questions
@@ -20,6 +20,7 @@ MAX_HINTS = 100
 class AdviceState(Struct, frozen=True, gc=False, array_like=True):
     notes: Notes = {}
     lead: Lead | None = None
+    checks: Checks = {}
 
 
 _NEW_DIALOG = AdviceState()
@@ -43,18 +44,18 @@ class Advisor:
     ) -> tuple[AdviceState, Advice | None]:
         state = state or _NEW_DIALOG
         notes, echo = self._note_taker.add(state.notes, turn)
-        lead, advice = None, None
+        lead, checks, advice = None, state.checks, None
         if self._identity:
             lead, advice = self._identity.advise(state.lead, notes, echo, head)
-        if self._form and advice is None:
-            advice = self._form.advise(notes, head, concepts)
-        elif self._form and isinstance(advice, Accept):
-            rest = self._form.advise(notes, head, concepts)
-            if isinstance(rest, Accept):
+        if self._form and (advice is None or isinstance(advice, Accept)):
+            checks, rest = self._form.advise(checks, notes, turn, head, concepts)
+            if advice is None:
+                advice = rest
+            elif isinstance(rest, Accept):
                 advice = Accept(advice.listing, rest.values)
             else:
                 advice = Accept(advice.listing, then=rest)
-        return AdviceState(notes, lead), advice
+        return AdviceState(notes, lead, checks), advice
 
     def hints(
         self, advice: Advice | None, head: Head, concepts: dict[str, ConceptBelief]

@@ -4,16 +4,31 @@ Their values are accepted together, once the chances that each is wrong add up t
 """
 
 from itertools import islice
+from typing import NamedTuple
 
 from belieftrack.dialog.advice.notes import UNTOUCHED, Notes
 from belieftrack.dialog.advice.questions import MAX_ATTEMPTS, Questions
+from belieftrack.evidence import Turn
 from belieftrack.messages import Accept, Advice, ConceptBelief, Confirm, GiveUp
 from belieftrack.partitions import Head
 
 # Below the first a value is asked for again. From the second it is read back with the rest.
 PLAUSIBLE, LIKELY = 0.5, 0.9
+# A form has no other slot to fall back on, so a caller who is heard at all gets more attempts.
+FORM_ATTEMPTS = 5
 _NOTHING = ("", 0.0)
 _EXHAUSTED = GiveUp("exhausted")
+
+
+class Check(NamedTuple):
+    """A value that is due to be read back."""
+
+    p: float
+    stuck: bool = False  # whether the answer left `p` as it was
+
+
+Checks = dict[str, Check]
+Concepts = dict[str, ConceptBelief]
 
 
 class Form:
@@ -22,41 +37,48 @@ class Form:
         self._asked_with = {slot: slots for slots in questions.alone for slot in slots}
         self._slot_risk = risk / len(self._asked_with)
 
-    def advise(self, notes: Notes, head: Head, concepts: dict[str, ConceptBelief]) -> Advice:
+    def advise(
+        self, before: Checks, notes: Notes, turn: Turn, head: Head, concepts: Concepts
+    ) -> tuple[Checks, Advice]:
+        # A rule that caps its belief gains nothing from another yes, so the caller is spared it.
+        checks = {
+            slot: Check(
+                p, stuck or bool(turn.parsed or turn.spoken) and slot in turn.prompt.confirmed
+            )
+            for slot, (p, stuck) in before.items()
+            if _leaders(slot, head, concepts)[0][1] == p
+        }
         values, doubt = {}, 0.0
         for slot in self._asked_with:
             (values[slot], p), _ = _leaders(slot, head, concepts)
             doubt += 1 - p
             if doubt > self._risk:
-                return self._ask(notes, head, concepts)
-        return Accept(values=values)
+                return checks, self._ask(checks, notes, head, concepts)
+        return {}, Accept(values=values)
 
-    def _ask(self, notes: Notes, head: Head, concepts: dict[str, ConceptBelief]) -> Advice:
+    def _ask(self, checks: Checks, notes: Notes, head: Head, concepts: Concepts) -> Advice:
         """Work on the first slot that is in real doubt. After the last, read back the rest."""
         questions, read_back = self._questions, {}
         for slot, asked_with in self._asked_with.items():
             (value, p), (rival, rival_p) = _leaders(slot, head, concepts)
-            if 1 - p <= self._slot_risk:
+            if 1 - p <= self._slot_risk or (slot in checks and checks[slot].stuck):
                 continue
             note = notes.get(slot, UNTOUCHED)
             alike = questions.need_spelling(slot, value, rival, rival_p / (1 - p))
             confirmable = not alike and questions.can_confirm(value, note)
-            # With no directory to fall back on, even an answer that came twice is asked for again.
-            requestable = note.attempts < MAX_ATTEMPTS or questions.can_request(slot, note)
+            requestable = note.attempts < (FORM_ATTEMPTS if note.last else MAX_ATTEMPTS)
             if confirmable and p >= LIKELY:
-                read_back[slot] = value
+                read_back[slot], checks[slot] = value, Check(p)
             elif confirmable and (p >= PLAUSIBLE or note.echoed or not requestable):
                 return Confirm({slot: value})
-            elif p >= LIKELY and not alike and value in note.confirmed:
-                continue
             elif requestable:
                 return questions.request([slot] if note.attempts else asked_with, slot, note, alike)
-            else:
+            elif p < LIKELY:
                 return _EXHAUSTED
         return Confirm(read_back) if read_back else _EXHAUSTED
 
 
-def _leaders(slot: str, head: Head, concepts: dict[str, ConceptBelief]) -> list[tuple[str, float]]:
+def _leaders(slot: str, head: Head, concepts: Concepts) -> list[tuple[str, float]]:
     """The slot's two most probable values."""
     if slot in head.marginals:
         found = list(islice(head.marginals[slot].items(), 2))

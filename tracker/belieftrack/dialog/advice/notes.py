@@ -9,7 +9,6 @@ from belieftrack.understanding.text import Language
 from belieftrack.understanding.text.utterance import MAX_ENTRY_LENGTH
 from belieftrack.understanding.text.words import tidy
 
-MAX_CONFIRMS = 4  # of one slot, whatever the values
 _LEAST_HEARD = 0.1  # a less probable entry is the recogniser's noise, not something the caller said
 _RUNNERS_UP, _REMEMBERED = 4, 12
 
@@ -20,7 +19,7 @@ class Note(Struct, frozen=True, gc=False, array_like=True):
     last: str = ""  # the value that led in the last attempt
     echoed: bool = False  # whether it had led in the attempt before too
     said: tuple[str, ...] = ()  # the only values that may be read out
-    confirmed: tuple[str, ...] = ()  # those that were, in order
+    confirms: int = 0  # since the last attempt
 
 
 Notes = dict[str, Note]
@@ -46,13 +45,11 @@ class NoteTaker:
             if note.said:
                 said = tuple(dict.fromkeys(said + note.said))[:_REMEMBERED]
             spelled |= note.spelled
-            notes[slot] = Note(
-                note.attempts + 1, spelled, value or note.last, echoed, said, note.confirmed
-            )
+            notes[slot] = Note(note.attempts + 1, spelled, value or note.last, echoed, said)
         if prompt.explicit:
-            for slot, value in prompt.confirmed.items():
+            for slot in prompt.confirmed:
                 note = notes.get(slot, UNTOUCHED)
-                notes[slot] = replace(note, confirmed=(*note.confirmed, value)[-MAX_CONFIRMS:])
+                notes[slot] = replace(note, confirms=note.confirms + 1)
         return notes, bool(turn.parsed) and 0 < echoes == len(heard)
 
     def _heard(self, turn: Turn) -> dict[str, tuple[str, tuple[str, ...]]]:

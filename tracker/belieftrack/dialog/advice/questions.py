@@ -2,14 +2,14 @@
 
 import re
 
-from belieftrack.dialog.advice.notes import MAX_CONFIRMS, Note
+from belieftrack.dialog.advice.notes import Note
 from belieftrack.domain import DomainSpec
 from belieftrack.messages import Request
 from belieftrack.understanding.text import Language
 from belieftrack.understanding.text.lexicon import WORDY
 
 MAX_ATTEMPTS = 3
-MAX_READINGS = 2  # of one value
+MAX_CONFIRMS = 2  # after each attempt
 _SERIOUS = 0.25
 
 _GIVEN_NAME = re.compile(r"first|given|fore|^f_?name|imi[eę]", re.IGNORECASE)
@@ -40,8 +40,7 @@ class Questions:
         return Request(slots.copy(), alike or (stuck and slot in self._spellable))
 
     def can_confirm(self, value: str, note: Note) -> bool:
-        spent = len(note.confirmed) >= MAX_CONFIRMS or note.confirmed.count(value) >= MAX_READINGS
-        return value in note.said and not spent
+        return value in note.said and note.confirms < MAX_CONFIRMS
 
     def need_spelling(self, slot: str, value: str, rival: str, share: float) -> bool:
         """Whether a rival with this share of the slot's doubt is one that a yes cannot rule out."""
