@@ -1,6 +1,7 @@
 """Fit the text model that ships: `python -m benchmarks.identification.defaults`."""
 
 import msgspec
+from msgspec.structs import replace
 
 from belieftrack.offline.text_training import collect, fit
 from belieftrack.understanding.text.model import DEFAULTS, Calibration, TextModel
@@ -25,7 +26,8 @@ def starting_point():
     # A number or a time is short, so more of its evidence lies in being exact.
     whole = Calibration(one_view.weights | {"exact": 4.5}, novel=2.0, complete=1.5, repeat=0.4)
     return (
-        dict.fromkeys(("code", "digits", "date", "spelled"), one_view)
+        dict.fromkeys(("code", "digits", "date"), one_view)
+        | {"spelled": replace(one_view, weights=one_view.weights | {"sole": 3.5})}
         | dict.fromkeys(("time", "number", "keypad"), whole)
         | dict.fromkeys(("name", "phrase"), two_views)
     )

@@ -59,6 +59,16 @@ def test_a_yes_cannot_separate_names_that_sound_alike_but_spelling_can():
     assert talk(TRACKER, *turns, (spell, "s h a y n e")).listings[0].id == "5"
 
 
+def test_spelling_settles_a_name_one_way_or_the_other():
+    spell = [{"act": "request", "slots": ["last"], "spell": True}]
+    settled = talk(TRACKER, ("first last", "John Smith"), (spell, "s m i t h"))
+    assert chances(settled)["2"] > 100 * chances(settled)["3"]
+    said_only = talk(TRACKER, ("last", "Walshe"))
+    assert (
+        talk(TRACKER, ("last", "Walshe"), (spell, "w a l s h e")).unlisted > 5 * said_only.unlisted
+    )
+
+
 @pytest.mark.parametrize("reply", ["no", "no, Smyth with a y", "no, Smith with a y", "not Smith"])
 def test_a_correction_moves_the_belief(reply):
     belief = talk(TRACKER, ("first last", "John Smith"), (confirm(last="Smith"), reply))

@@ -33,7 +33,7 @@ NOVEL = 0.2  # the share of the fit that goes to values taken out
 PULL = 4.0  # towards the starting weights, in examples' worth
 CONTRADICTED = -1.0  # a log likelihood ratio
 _BOUNDS = {"bias": (-20, 20)} | dict.fromkeys(
-    ("confidence", "information", "exact", "rank", "support"), (0, 20)
+    ("confidence", "information", "exact", "sole", "rank", "support"), (0, 20)
 )
 
 
@@ -75,7 +75,9 @@ def collect(domain: Domain, events: Iterable[Event]) -> list[Example]:
         truth = truths.get((call, None), {}) | truths.get((call, turn.number), {})
         for slot, (attempt, *_) in tracker.reader.read(turn.prompt, turn.result).heard.items():
             if truth.get(slot) and attempt.chance == 1:
-                heard.setdefault((call, slot, truth[slot]), {}).setdefault(attempt.gist, attempt)
+                heard.setdefault((call, slot, truth[slot]), {}).setdefault(
+                    attempt.channel + attempt.gist, attempt
+                )
     return [
         _example(call, tracker.reader.matchers[slot], value, list(attempts.values()))
         for (call, slot, value), attempts in heard.items()
@@ -133,7 +135,10 @@ def fit(examples: list[Example], start: dict[Channel, Calibration]) -> TextModel
         if len(own) >= LEAST_EXAMPLES:
             fitted[channel] = _fit_weights(own, calibration)
     for channel in fitted:
-        repeated = [e for e in examples if len(e.trials) > 1 and e.trials[-1].channel == channel]
+        own_trials = ([t for t in e.trials if t.channel == channel] for e in examples)
+        repeated = [
+            e._replace(trials=t) for e, t in zip(examples, own_trials, strict=True) if t[1:]
+        ]
         if len(repeated) >= LEAST_EXAMPLES:
             fitted[channel] = replace(fitted[channel], repeat=_fit_repeat(repeated, start | fitted))
     return TextModel(fitted) if fitted else None

@@ -37,12 +37,13 @@ FEATURES = (
     "lonely",  # sides with no words, where another slot's were due
     "error_rate",
     "exact",
+    "sole",  # exact, and all that was said
     "rank",  # log of the entry's weight, beside the first's
     "support",  # total weight of the entries that agree as well
 )
 (
     INFORMATION, GUESSED, CLOSE, WRONG, INSERTED, DOUBLED, DROPPED, HEAD_CUT, TAIL_CUT, CUT, SPLIT,
-    STRAY, LONELY, ERROR_RATE, EXACT, RANK, SUPPORT,
+    STRAY, LONELY, ERROR_RATE, EXACT, SOLE, RANK, SUPPORT,
 ) = range(len(FEATURES))  # fmt: skip
 WIDTH = len(FEATURES)
 # What is due on one side of a value.
@@ -204,6 +205,7 @@ def align(
         errors = row[WRONG] + row[INSERTED] + row[DROPPED] + row[CUT] + row[SPLIT]
         errors += (row[CLOSE] + row[DOUBLED]) / 2
         row[ERROR_RATE], row[EXACT] = min(errors / size, 1.0) if size else 1.0, size and not errors
+        row[SOLE] = row[EXACT] and not nodes[node, BEFORE] + nodes[last, AFTER] + row[LONELY]
         row[RANK] = ranks[chosen]
         for lattice in range(len(weights)):
             row[SUPPORT] += weights[lattice] * (totals[lattice] > totals[chosen] - 0.5)

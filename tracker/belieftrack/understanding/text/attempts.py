@@ -60,10 +60,14 @@ class Ear:
         views = [list(weights)]
         if channel in WORDY:
             views.append([self.lattices.spoken(entries[n].words, "sounded") for n in origins])
-        fillers = self.language.fillers
-        gist = [w.digits or w.text for w in entries[0].words if w.digits or w.text not in fillers]
+        fillers, letters = self.language.fillers, {} if channel in WORDY else self.language.letters
+        gist = [
+            digits or letters.get(text, [text])[0]
+            for text, digits, _ in entries[0].words
+            if digits or text in letters or text not in fillers or (letters and len(text) == 1)
+        ]
         if channel in WORDY:
-            complete = 0 <= len(gist) - target.peers <= _SPARE_WORDS
+            complete = 0 <= sum(map(bool, gist)) - target.peers <= _SPARE_WORDS
         else:
             complete = plain_length(views[0][0]) // target.peers in lengths
         attempt = Attempt(
@@ -76,7 +80,7 @@ class Ear:
             target.after,
             target.chance,
             utterance.hint,
-            "".join([channel, *gist, *(utterance.hint or ())]),
+            "".join([*gist, *(utterance.hint or ())]),
         )
         return attempt, origins
 

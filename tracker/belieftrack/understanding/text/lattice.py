@@ -38,7 +38,7 @@ def quantity_key(value: str, kind: str) -> str:
 def plain_length(lattice: str) -> int:
     """The symbols in the plainest reading, or 0 if a word other than a filler has no sure one."""
     firsts = _FIRST_READINGS.findall(lattice)
-    if all([kind == _SURE for kind, _ in firsts]):
+    if all(kind == _SURE for kind, _ in firsts):
         return sum([len(text) for _, text in firsts])
     return 0
 

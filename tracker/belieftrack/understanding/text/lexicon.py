@@ -18,6 +18,7 @@ from belieftrack.understanding.text.words import split_words, tidy
 
 WORDY = ("name", "phrase")
 LEAST_NOVEL, MOST_NOVEL = 0.05, 0.9
+LEAST_NOVEL_PHRASE = 0.25  # strangers share the customers' names, but not their towns or firms
 _BATCH = 100_000
 
 
@@ -112,7 +113,8 @@ class ClosedLexicon(Lexicon):
         return [self._values[place] for place in places]
 
     def shares(self, places: Codes) -> Floats:
-        return self._shares[places]
+        shares: Floats = self._shares[places]
+        return shares
 
 
 class ColumnLexicon(Lexicon):
@@ -129,7 +131,8 @@ class ColumnLexicon(Lexicon):
         once = np.count_nonzero(
             np.diff(directory.index.postings[codes.start : codes.stop + 1]) == 1
         )
-        self.novel = min(max(float(once / self._filled), LEAST_NOVEL), MOST_NOVEL)
+        least = LEAST_NOVEL_PHRASE if slot.type == "phrase" else LEAST_NOVEL
+        self.novel = min(max(float(once / self._filled), least), MOST_NOVEL)
         super().__init__(slot, language)
 
     def places(self, values: Sequence[str]) -> Codes:

@@ -17,6 +17,7 @@ from belieftrack.understanding.text.alignment import (
     REFUSED,
     SLIPPED,
     SPLIT,
+    STRAY,
     WIDTH,
 )
 from belieftrack.understanding.text.language import Language
@@ -44,7 +45,7 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     after: int
     chance: float  # that the caller spoke of this slot at all; 1 if it was asked for
     hint: tuple[str, str] | None
-    gist: str  # the first entry without fillers: attempts that share it repeat one error
+    gist: str  # the first entry without its fillers
 
     @property
     def sureness(self) -> float:
@@ -59,6 +60,9 @@ class Matches(NamedTuple):
     features: Floats  # those of each view, side by side
     spans: Codes  # lattice, first word, end, and what became of the value
     error_rates: Floats
+
+    def any_exact(self) -> bool:
+        return not (self.error_rates + self.features[:, STRAY]).all()
 
     def denied(self) -> int | None:
         """The match that the caller plainly said was wrong, if any."""

@@ -2,7 +2,7 @@
 
 A recogniser's errors repeat, so attempts are not multiplied. A value gets its best attempt in
 full and a fitted share of the others, and nothing for an attempt that came out word for word as
-an earlier one did.
+an earlier one did. Speech, spelling and the keypad err apart, so between them evidence adds up.
 """
 
 import math
@@ -18,12 +18,14 @@ from belieftrack.domain.words import UNKNOWN
 from belieftrack.evidence import Factor, Group, Prompt
 from belieftrack.understanding.text.lexicon import ColumnLexicon
 from belieftrack.understanding.text.matching import Attempt, Matcher
+from belieftrack.understanding.text.model import Channel
 from belieftrack.understanding.text.reader import Heard, Reading, TextReader
 
 MAX_ATTEMPTS, MAX_VALUES = 4, 16
 # A value is left out of a factor when it gains less than this, or falls this far behind the best.
 LEAST_GAIN, LONGEST_LEAD = 0.3, 8.0
 CONTENDER = 1e-3  # a row is looked at again while it has this share of the first's probability
+SPELLED_AS_SAID = 5.0  # for a novel value, when both ways agree on one that no row has
 WRONG_ANSWER = 0.01  # the chance of a yes to a wrong value, or of a no to the right one
 IMPLICIT = 0.3  # what a yes counts for when the values were only repeated
 
@@ -45,12 +47,20 @@ _NO_EVIDENCE = SlotEvidence()
 
 
 def pool(scores: list[Floats], repeat: float) -> Floats:
-    """From each attempt's scores for some values, their log likelihood ratios under all."""
+    """From the scores of attempts on one channel, log likelihood ratios under them all."""
     if len(scores) == 1:
         return np.logaddexp(0, scores[0])
     gains = np.logaddexp(0, scores)
     pooled: Floats = (1 - repeat) * gains.max(axis=0) + repeat * gains.sum(axis=0)
     return pooled
+
+
+def _pool_channels(matcher: Matcher, attempts: list[Attempt], scores: list[Floats]) -> list[float]:
+    channels: dict[Channel, list[Floats]] = {}
+    for attempt, line in zip(attempts, scores, strict=True):
+        channels.setdefault(attempt.channel, []).append(line)
+    gains = [pool(lines, matcher.calibrations[name].repeat) for name, lines in channels.items()]
+    return list(sum(gains[1:], gains[0]).tolist())
 
 
 class Pool:
@@ -94,7 +104,7 @@ class Pool:
             if fresh := [value for value in values if value and value not in evidence.gains]:
                 places = np.array([values[v] - self._lexicons[slot].first for v in fresh], np.int32)
                 scores = [matcher.match(attempt, places).scores for attempt in evidence.attempts]
-                gains = pool(scores, _repeat(matcher, evidence.attempts[-1])).tolist()
+                gains = _pool_channels(matcher, evidence.attempts, scores)
                 if more := {
                     v: gain for v, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN
                 }:
@@ -105,9 +115,11 @@ class Pool:
         matcher, attempt, (places, scores, *_) = self._matchers[slot], heard.attempt, heard.matches
         if heard.corrects:
             evidence = SlotEvidence(answers={v: g for v, g in evidence.answers.items() if g < 0})
-        if any(a.gist == attempt.gist and a.chance >= attempt.chance for a in evidence.attempts):
+        echoes = [a for a in evidence.attempts if a.gist == attempt.gist]
+        repeats = [a for a in echoes if a.channel == attempt.channel]
+        if any(a.chance >= attempt.chance for a in repeats):
             return evidence
-        earlier = [a for a in evidence.attempts if a.gist != attempt.gist][1 - MAX_ATTEMPTS :]
+        earlier = [a for a in evidence.attempts if a not in repeats][1 - MAX_ATTEMPTS :]
         lines = [scores]
         if earlier:
             known, old = {UNKNOWN, *places.tolist()}, matcher.lexicon.places(list(evidence.gains))
@@ -115,12 +127,15 @@ class Pool:
             places = np.concatenate([places, more])
             lines = [matcher.match(each, places).scores for each in earlier]
             lines.append(np.concatenate([scores, matcher.match(attempt, more).scores]))
-        attempts, gains = [*earlier, attempt], pool(lines, _repeat(matcher, attempt)).tolist()
+        attempts = [*earlier, attempt]
+        gains = _pool_channels(matcher, attempts, lines)
         order = sorted(range(len(gains)), key=gains.__getitem__, reverse=True)[:MAX_VALUES]
         novel = _gain(max(map(matcher.novel, attempts)))
         if earlier and order:
             # A value that no row has would gain from repetition as much as the best known one.
             novel += gains[order[0]] - _gain(max(line[order[0]] for line in lines))
+            if len(echoes) > len(repeats) and not heard.matches.any_exact():
+                novel += SPELLED_AS_SAID
         order = [n for n in order if gains[n] > max(LEAST_GAIN, gains[order[0]] - LONGEST_LEAD)]
         values = matcher.lexicon.values(places[order].tolist())
         leading = {value: gains[n] for value, n in zip(values, order, strict=True) if value}
@@ -161,7 +176,3 @@ def _verdicts(prompt: Prompt, groups: list[Group]) -> dict[tuple[str, str], floa
 
 def _gain(score: float) -> float:
     return math.log1p(math.exp(score))
-
-
-def _repeat(matcher: Matcher, attempt: Attempt) -> float:
-    return matcher.calibrations[attempt.channel].repeat
