@@ -119,9 +119,10 @@ class Features:
     def _describe_turn(self, turn: Turn) -> Facts:
         result, prompt, numbers = turn.result, turn.prompt, self._numbers
         facts: Facts = [SHARED, f.TURN, min(turn.number, 10) / 10]
+        yes, no = answers(turn.parsed if result.interpretations else turn.spoken)
+        facts += (SHARED, f.YES, yes, SHARED, f.NO, no)
         if result.interpretations:
-            yes, no = answers(turn.parsed)
-            facts += (SHARED, f.HAS_PARSES, 1, SHARED, f.YES, yes, SHARED, f.NO, no)
+            facts += (SHARED, f.HAS_PARSES, 1)
         if result.nbest:
             yes, no = answers(turn.spoken)
             facts += (SHARED, f.HAS_TEXT, 1, SHARED, f.SPOKEN_YES, yes, SHARED, f.SPOKEN_NO, no)

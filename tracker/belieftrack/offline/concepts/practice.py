@@ -64,7 +64,7 @@ class _Stage:
     def __init__(self, domain: Domain, rng: np.random.Generator) -> None:
         self._rng, self._callers = rng, Callers(domain, rng)
         self._recognisers = [
-            Recogniser(domain, rng, Noise(length, top, (1 - top) * lower, yes_no=0.99))
+            Recogniser(domain, rng, Noise(length, top, (1 - top) * lower, yes_no=0.995))
             for top, (length, lower) in product(_ACCURACIES, _LISTS)
             if top >= 0.5 or length != 2
         ]
@@ -76,7 +76,7 @@ class _Stage:
         return [options[i] for i in self._rng.permutation(len(options))[:count]]
 
     def play(self, dialog_id: str) -> Iterator[Event]:
-        slots, text = self._pick(list(_SIZES), 3), self._chance(0.3)
+        slots, text = self._pick(list(_SIZES), 3), self._chance(0.4)
         parsed = not text or self._chance(0.25)
         goal = {slot: value for slot, value in self._callers.draw().values.items() if slot in slots}
         stated: dict[str, str] = {}
@@ -153,7 +153,7 @@ class _Stage:
                     explicit or self._chance(0.7 if isinstance(act, ImplicitConfirm) else 0.3)
                 ):
                     denial = Deny({wrong[0]: act.values[wrong[0]]})
-                    acts.append(denial if self._chance(0.15) else Negate())
+                    acts.append(denial if self._chance(0.25) else Negate())
                     giving += wrong if self._chance(0.4 if explicit else 0.7) else []
                 elif len(prompt) == 1 and not wrong and self._chance(0.4):
                     acts.append(Affirm())
@@ -179,7 +179,7 @@ class _Stage:
         # A doubtful yes or no is more often something else than its opposite.
         answered = not all(isinstance(act, Inform) for act in said)
         share = self._rng.uniform(0.6, 1) if answered and self._chance(0.6) else 1.0
-        if self._chance((1 - share) / 4):
+        if self._chance((1 - share) / 8):
             entries, acts = [], [Affirm() if self._chance(0.5) else Negate()]
         entries = [Interpretation([*acts, *e.acts], e.p * share) for e in entries]
         entries = entries[: 1 if self._chance(0.3) else None] or [Interpretation(acts, share)]
