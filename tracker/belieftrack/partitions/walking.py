@@ -92,7 +92,7 @@ def walk_rows(
                     for place in range(before):
                         kept[size], sums[size] = kept[place], sums[place]
                         size += np.uint64(cells[first + kept[place]] == wanted)
-                if slot == by or slot == sieve or not read[slot]:
+                if not (read[slot] and slot != by and slot != sieve):
                     continue
                 if size == block:  # faster than going through `kept`
                     for row in range(block):
