@@ -43,7 +43,7 @@ class Form:
         # A rule that caps its belief gains nothing from another yes, so the caller is spared it.
         checks = {
             slot: Check(
-                p, stuck or bool(turn.parsed or turn.spoken) and slot in turn.prompt.confirmed
+                p, stuck or (bool(turn.parsed or turn.spoken) and slot in turn.prompt.confirmed)
             )
             for slot, (p, stuck) in before.items()
             if _leaders(slot, head, concepts)[0][1] == p
