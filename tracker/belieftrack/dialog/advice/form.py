@@ -13,7 +13,7 @@ from belieftrack.messages import Accept, Advice, ConceptBelief, Confirm, GiveUp
 from belieftrack.partitions import Head
 
 # Below the first a value is asked for again. From the second it is read back with the rest.
-PLAUSIBLE, LIKELY = 0.5, 0.9
+PLAUSIBLE, LIKELY = 0.25, 0.9
 # A form has no other slot to fall back on, so a caller who is heard at all gets more attempts.
 FORM_ATTEMPTS = 5
 _NOTHING = ("", 0.0)
