@@ -2,6 +2,7 @@
 
 import trustme
 from cryptography.hazmat.primitives.serialization import (
+    BestAvailableEncryption,
     Encoding,
     NoEncryption,
     PrivateFormat,
@@ -25,6 +26,12 @@ PASSWORD = "correct-horse-battery"
 LISTENERS = {"LOGIN": "SASL_SSL", "MUTUAL": "SSL", "CLEAR": "SASL_PLAINTEXT"}
 
 
+def _pkcs8(certificate, encryption):
+    """The only form of key that Kafka reads."""
+    key = load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    return key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, encryption)
+
+
 class SecuredBroker(LocalBroker):
     """`address` lets anyone do anything. USER, on the other listeners, starts with no rights."""
 
@@ -40,11 +47,10 @@ class SecuredBroker(LocalBroker):
         client = authority.issue_cert("tracker.test", common_name=USER)
         authority.cert_pem.write_to_path(folder / "ca.pem")
         client.cert_chain_pems[0].write_to_path(folder / "client.pem")
-        client.private_key_pem.write_to_path(folder / "client.key")
+        locked = BestAvailableEncryption(PASSWORD.encode())
+        (folder / "client.key").write_bytes(_pkcs8(client, locked))
         server = authority.issue_cert("127.0.0.1")
-        # Kafka reads keys in PKCS #8 only.
-        key = load_pem_private_key(server.private_key_pem.bytes(), None)
-        pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        pem = _pkcs8(server, NoEncryption())
         (folder / "server.pem").write_bytes(pem + server.cert_chain_pems[0].bytes())
         (folder / "password").write_text(PASSWORD + "\n")
 
@@ -85,6 +91,7 @@ class SecuredBroker(LocalBroker):
             keys = {
                 "--tls-cert-file": folder / "client.pem",
                 "--tls-key-file": folder / "client.key",
+                "--tls-key-password-file": folder / "password",
             }
             return {"--brokers": self.addresses["MUTUAL"], **trust, **keys}
         return {"--brokers": self.addresses["LOGIN"], **trust, **login, "--sasl-mechanism": way}

@@ -1,7 +1,9 @@
 import json
+import ssl
 from base64 import b64encode
 
 import pytest
+import trustme
 from confluent_kafka.schema_registry import Schema, SchemaReference
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -105,3 +107,15 @@ def test_the_password_is_sent_as_basic_authentication_only(server):
     assert server.requests[-1]["Authorization"] == "Basic " + b64encode(b"me:secret").decode()
     with pytest.raises(BeliefTrackError, match="holds no user or password"):
         Registry(server.url.replace("//", "//me:secret@"))
+
+
+def test_the_registrys_certificate_is_verified(tmp_path):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    with MockRegistry(tls) as server:
+        with pytest.raises(RegistryUnavailableError):
+            Registry(server.url).check()
+        assert not server.requests
+        Registry(server.url, ca_file=tmp_path / "ca.pem").check()
+        assert server.requests

@@ -57,7 +57,7 @@ def test_each_way_in_passes_the_doctor(secured, admitted, way):
         ("PLAIN", {"--tls-ca-file": __file__}, "holds no PEM certificate"),
         ("PLAIN", {"--sasl-username": None, "--sasl-password-file": None}, "TLS and SASL options"),
         ("mutual", {"--tls-cert-file": None, "--tls-key-file": None}, "TLS and SASL options"),
-        ("mutual", {"--tls-key-file": None}, "with its key"),
+        ("mutual", {"--tls-key-password-file": None}, "an encrypted key needs"),
     ],
 )
 def test_a_failed_login_is_explained(secured, topics, way, change, cause):
