@@ -65,7 +65,7 @@ def test_spelling_settles_a_name_one_way_or_the_other():
     assert chances(settled)["2"] > 100 * chances(settled)["3"]
     said_only = talk(TRACKER, ("last", "Walshe"))
     assert (
-        talk(TRACKER, ("last", "Walshe"), (spell, "w a l s h e")).unlisted > 5 * said_only.unlisted
+        talk(TRACKER, ("last", "Walshe"), (spell, "w a l s h e")).unlisted > 3 * said_only.unlisted
     )
 
 

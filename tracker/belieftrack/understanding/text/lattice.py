@@ -25,6 +25,7 @@ _FIRST_READING = re.compile(
     f"([{_FILLER}-{_CORRECTION}])?([{_SURE}{_GUESS}])?([^{_END}-{_CORRECTION}]*)"
 )
 _FIRST_READINGS = re.compile(f"(?:^|{_END})([{_SURE}-{_NOISE}])([^{_END}-{_CORRECTION}]*)")
+MOST_KEYS = 64
 LONGEST_RUN = 4  # of letters that a recogniser joins up when they were spelled
 
 
@@ -77,8 +78,7 @@ class Lattices:
         """Keys pressed, which may stand for the letters printed on them."""
         return "".join(
             _SURE + key + "".join(_GUESS + letter for letter in _KEYS.get(key, "") * letters) + _END
-            for word in words
-            for key in word.digits
+            for key in "".join([word.digits for word in words])[:MOST_KEYS]
         )
 
     def quantities(self, words: list[Word], kind: str) -> str:

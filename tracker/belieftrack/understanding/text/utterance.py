@@ -9,7 +9,7 @@ from belieftrack.understanding.text.language import Language, symbols
 from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 
 # These bound the work of a turn. Entries and characters beyond them are not read.
-MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 500, 1_000
+MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 400, 600
 MIN_WEIGHT = 1e-3
 USUAL_CONFIDENCE = 0.8
 
