@@ -21,16 +21,30 @@ def inlined(function: F) -> F:
     return cast(F, njit(cache=True, error_model="numpy", inline="always")(function))
 
 
+def _address(context: Any, builder: Any, call: Any, pointer: Any) -> Any:
+    signature, arguments = call
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), pointer)
+
+
 def _prefetch(typing: Any, array: Any, place: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), voidptr_t)
+    def generate(context: Any, builder: Any, *call: Any) -> None:
         kind = FunctionType(VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
         function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = _address(context, builder, call, voidptr_t)
         builder.call(function, [address, int32_t(0), int32_t(3), int32_t(1)])
 
     return types.void(array, types.intp), generate
 
 
-# In compiled code, start loading `array[place]` without waiting for it. Any place is safe.
+def _four_bytes(typing: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, *call: Any) -> Any:
+        return builder.load(_address(context, builder, call, int32_t.as_pointer()), align=1)
+
+    return types.uint32(array, types.intp), generate
+
+
+# For compiled code only. Start loading `array[place]` without waiting for it; any place is safe.
 prefetch: Callable[[object, int], None] = intrinsic(_prefetch)
+# The unsigned number in the four bytes from `array[place]` on, however they are aligned.
+four_bytes: Callable[[object, int], int] = intrinsic(_four_bytes)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights
+from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights, read_rows
 from belieftrack.domain.words import UNKNOWN, Codes, look_up, pack, unpack
 
 
@@ -99,10 +99,8 @@ class Directory:
 
     def row_codes(self, rows: Codes) -> Codes:
         """The codes of these rows, a line for each slot."""
-        places = self.index.places[rows]
-        codes: Codes = self.index.cells[0][:, places]
-        codes[0] = np.searchsorted(self.index.postings, places, side="right") - 1
-        return codes
+        index = self.index
+        return read_rows(index.cells, index.layout, index.postings, index.places[rows]).T
 
     def row_weights(self, rows: Codes) -> Floats:
         if not self.index.weights.size:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from belieftrack.compiled import compiled, inlined
-from belieftrack.domain.index import Floats, Index
-from belieftrack.domain.words import Codes, Offsets
+from belieftrack.compiled import compiled
+from belieftrack.domain.index import Floats, Index, cell, code_at, read_row, stretch
+from belieftrack.domain.words import Codes
 from belieftrack.partitions.counting import rarest
 from belieftrack.partitions.tree import EQUALS, PRIOR, ROOT, Nodes, belief_of, owner
 
@@ -15,8 +15,8 @@ ROW, NODE, CODES = 0, 1, 2
 @compiled
 def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
     """Up to `length` listings and their probabilities, most probable first."""
-    cells, postings, row_weights = index.cells, index.postings, index.weights
-    width, rows, weighted = cells.shape[0], cells.shape[2], row_weights.shape[1] > 0
+    cells, layout, postings, row_weights = index.cells, index.layout, index.postings, index.weights
+    width, rows, weighted = len(layout), len(index.places), row_weights.shape[1] > 0
     heaviest = row_weights[0, index.places[0]] if weighted else 1.0
     found, chances = np.empty((length + 1, CODES + width), np.int32), np.zeros(length + 1)
     goal, size = np.empty(width, np.int32), 0
@@ -38,21 +38,17 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
             by = rarest(postings, nodes, node, EQUALS, -1)
             start, end = postings[wanted[by]] - by * rows, postings[wanted[by] + 1] - by * rows
         sieve = rarest(postings, nodes, node, EQUALS, by)
-        column, needle = cells[by, sieve], wanted[sieve]
+        column, needle = stretch(layout, by, sieve, 0), wanted[sieve]
 
-        step = start - 1
-        while True:
-            step = step + 1 if sieve == by else _find(column, needle, step + 1, end)
-            if step == end:
-                break
+        for step in range(start, end):
+            if sieve != by and cell(cells, column, step) != needle:
+                continue
             place = index.places[step] if node == ROOT else step
             weight = row_weights[by, place] if weighted else 1.0
             if left <= 0 or density * weight <= chances[length - 1]:
                 break
-            for slot in range(width):
-                goal[slot] = cells[by, slot, place]
-            row = goal[by]
-            goal[by] = _code_at(postings, place) if node == ROOT else wanted[by]
+            code = code_at(postings, place) if node == ROOT else wanted[by]
+            row = read_row(cells, layout, by, place, code, goal)
             if owner(nodes, goal) != node:
                 continue
             seat, size, left = size, min(size + 1, length), left - weight
@@ -67,28 +63,3 @@ def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Code
                 found[seat, CODES + slot] = goal[slot]
             if left <= 0:
                 break
-
-
-@inlined
-def _find(column: Codes, needle: int, start: int, end: int) -> int:
-    """The needle's next place, or `end`. Whole blocks are tested at once, in vector registers."""
-    while start + 64 <= end:
-        present = False
-        for place in range(np.uint64(64)):
-            present |= column[np.uint64(start) + place] == needle
-        if present:
-            break
-        start += 64
-    while start < end and column[start] != needle:
-        start += 1
-    return start
-
-
-@inlined
-def _code_at(postings: Offsets, place: int) -> int:
-    """The code whose rows hold this place."""
-    low, high = 0, len(postings) - 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if postings[middle] <= place else (low, middle)
-    return low

@@ -129,6 +129,8 @@ class PartitionTracker:
         state, _ = self.update(None, Prompt([]), heard)
         assert state is not None
         self.update(replace(state, fingerprint=""), Prompt([]), heard)
+        if self._directory is not None:
+            self._directory.row_values(0)
 
     def _object_space(self) -> Space | None:
         if self._root is None:

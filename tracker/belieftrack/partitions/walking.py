@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, inlined, prefetch
-from belieftrack.domain.index import Index
+from belieftrack.domain.index import Index, cell, read_row, stretch
 from belieftrack.domain.words import Codes
 from belieftrack.partitions.tree import EQUALS, OPEN, PARENT, ROOT, UNLISTED, Nodes, owner
 
@@ -19,7 +19,7 @@ ENTRY_BITS = np.uint64(2**18 - 1)
 TARGET, BY, START, END, WANTED = 0, 1, 2, 3, 4
 
 _MEMO_SIZE, _MEMO_SHIFT = 2**10, np.uint64(64 - 10)
-_BLOCK, _CACHE_LINE = 256, 16
+_BLOCK, _CACHE_LINE = 256, 64
 
 
 @inlined
@@ -46,7 +46,7 @@ def walk_rows(
     Rows that have the same values of the tree share a partition, so `owner` is remembered. Indexes
     are unsigned where it is hot, to spare numba's test for a negative one.
     """
-    width, rows, cells = index.cells.shape[0], index.cells.shape[2], index.cells.reshape(-1)
+    cells, layout, width, rows = index.cells, index.layout, len(index.layout), len(index.places)
     weights, sieve = index.weights.reshape(-1), asked if by_branch else -1
     read, branch = np.zeros(width, np.bool_), np.zeros(len(nodes), np.int32)
     for node in range(ROOT + 1, len(nodes)):
@@ -68,47 +68,43 @@ def walk_rows(
             coming = start + _BLOCK if ahead == walk else walks[ahead, START]
             for slot in range(width):
                 if read[slot] and slot != walks[ahead, BY]:
-                    base = (walks[ahead, BY] * width + slot) * rows + coming
-                    for place in range(0, min(walks[ahead, END] - coming, _BLOCK), _CACHE_LINE):
-                        prefetch(cells, base + place)
+                    offset, step, _, _ = stretch(layout, walks[ahead, BY], slot, coming)
+                    length = min(walks[ahead, END] - coming, _BLOCK) * step
+                    for byte in range(offset, offset + length + _CACHE_LINE - 1, _CACHE_LINE):
+                        prefetch(cells, byte)
 
             # Keep the rows that fit an entry, then add up their marks a slot at a time.
             size = block = np.uint64(min(_BLOCK, end - start))
             for row in range(block):
                 kept[row], sums[row] = row, shared
             if sieve >= 0:
-                size, first = np.uint64(0), np.uint64((by * width + sieve) * rows + start)
+                size, column = np.uint64(0), stretch(layout, by, sieve, start)
                 for row in range(block):
-                    mark = marks[np.uint32(cells[first + row])]
+                    mark = marks[np.uint64(cell(cells, column, row))]
                     kept[size], sums[size] = row, shared + mark
                     size += np.uint64((mark & ENTRY_BITS) != 0)
             for slot in range(width):
-                wanted, first = (
-                    walks[walk, WANTED + slot],
-                    np.uint64((by * width + slot) * rows + start),
-                )
+                wanted, column = walks[walk, WANTED + slot], stretch(layout, by, slot, start)
                 if slot != by and wanted != OPEN:
                     size, before = np.uint64(0), size
                     for place in range(before):
                         kept[size], sums[size] = kept[place], sums[place]
-                        size += np.uint64(cells[first + kept[place]] == wanted)
+                        size += np.uint64(cell(cells, column, kept[place]) == wanted)
                 if not (read[slot] and slot != by and slot != sieve):
                     continue
                 if size == block:  # faster than going through `kept`
                     for row in range(block):
-                        sums[row] += marks[np.uint32(cells[first + row])]
+                        sums[row] += marks[np.uint64(cell(cells, column, row))]
                 else:
                     for place in range(size):
-                        sums[place] += marks[np.uint32(cells[first + kept[place]])]
+                        sums[place] += marks[np.uint64(cell(cells, column, kept[place]))]
 
             done = np.uint64(0)
             while True:
                 done = _tally(kept, sums, done, size, memo, weights, by * rows + start, tally)
                 if done == size:
                     break
-                for slot in range(width):
-                    goal[slot] = cells[(by * width + slot) * rows + start + kept[done]]
-                goal[by] = code
+                read_row(cells, layout, by, start + kept[done], code, goal)
                 holder = owner(nodes, goal)
                 # A row in another branch is counted by that branch's walk.
                 holder = holder if not by_branch or branch[holder] == target else UNLISTED
