@@ -1,5 +1,8 @@
 """Real workers on a real broker, with a producer and a reader beside them."""
 
+import json
+import re
+import shutil
 import signal
 import sys
 import time
@@ -8,7 +11,8 @@ from contextlib import ExitStack
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType
 from prometheus_client.parser import text_string_to_metric_families
 
 from belieftrack import encode, replay
@@ -60,6 +64,10 @@ class Worker:
         self.process.kill()
         self.child.stop(grace=0)
 
+    def wipe(self):
+        self.kill()
+        shutil.rmtree(self.data_dir)
+
     def freeze(self):
         self.process.send_signal(signal.SIGSTOP)
 
@@ -84,6 +92,9 @@ class Worker:
     def wait_ready(self):
         wait_until(self.is_ready, "/readyz")
         return self
+
+    def partitions(self):
+        return json.loads(re.findall(r"Serving partitions (\[.*\])", self.log.read_text())[-1])
 
     def metric(self, name, **labels):
         """The sum of the samples with this name, less its prefix, and these labels."""
@@ -142,6 +153,7 @@ class Rig(ExitStack):
             max_request_size=1 << 23,
         )
         self.callback(self.producer.close, 1)
+        self.admin = self.enter_context(KafkaAdminClient(**connection.client_arguments()))
         self.beliefs = self.reader(topics.beliefs)
         self.dead_letters = self.reader(topics.dead_letters)
         self._published, self._counted = defaultdict(set), 0
@@ -151,10 +163,11 @@ class Rig(ExitStack):
         self.callback(reader.consumer.close)
         return reader
 
-    def worker(self, domain, *options, brokers=None, command=COMMAND):
-        """Start a worker. It notices a dead neighbour in 3 s."""
+    def worker(self, domain, *options, altered=()):
+        """Start a worker, which is missed after 3 s. `altered` names functions in altered.py."""
+        command = (sys.executable, "-m", "tests.worker.altered", ",".join(altered), "worker")
+        command, brokers = command if altered else COMMAND, self.connection.brokers
         folder = self.folder / f"worker-{len(self.workers)}"
-        brokers = brokers or self.connection.brokers
         options = ("--session-timeout", 3, *options)
         worker = Worker(domain, brokers, self.topics.prefix, folder, *options, command=command)
         self.workers.append(self.enter_context(worker))
@@ -167,6 +180,57 @@ class Rig(ExitStack):
             self.producer.send(topic, encode(event), **{"key": event.dialog_id.encode(), **placing})
         self.producer.flush()
 
+    def settle(self):
+        """Wait until the workers have committed all the input, copies and timeouts included."""
+        places = [TopicPartition(t, n) for t in self.topics.inputs for n in range(self.partitions)]
+
+        def settled():
+            assert any(worker.child.running for worker in self.workers), self.logs()
+            done = self.admin.list_group_offsets(self.topics.group)[self.topics.group]
+            ends = self.beliefs.consumer.end_offsets(places)
+            return all(at in done and done[at].offset >= end for at, end in ends.items())
+
+        wait_until(settled, "the input to be committed")
+        self.beliefs.read()
+        return self.published()
+
+    def wait_balanced(self, *workers):
+        def balanced():
+            shares = [worker.is_ready() and worker.metric("assigned_partitions") for worker in workers]
+            return all(shares) and sum(shares) == self.partitions
+
+        wait_until(balanced, "the workers to share the partitions")
+
+    def configure(self, topic, **settings):
+        configs = {name.replace("_", "."): str(value) for name, value in settings.items()}
+        resource = ConfigResource(ConfigResourceType.TOPIC, topic, configs)
+        assert self.admin.alter_configs([resource]) == {"topic": {topic: "OK"}}
+
+    def compact(self):
+        """Return once Kafka has compacted all that is in the changelog now."""
+        topic = self.topics.changelog
+        self.configure(topic, segment_ms=100, max_compaction_lag_ms=100, min_cleanable_dirty_ratio=0)
+        reader = self.reader(topic)
+
+        def mark():
+            sent = [self.producer.send(topic, b"", b"mark", partition=n) for _, n in reader.places]
+            return [receipt.get(PATIENCE).offset for receipt in sent]
+
+        def compacted():
+            mark()
+            time.sleep(0.2)
+            for place, offset in zip(reader.places, marks, strict=True):
+                reader.consumer.seek(place, offset)
+            reader.records.clear()
+            return not any(record.offset == marks[record.partition] for record in reader.read())
+
+        marks = mark()
+        wait_until(compacted, "compaction")
+        self.configure(topic, segment_ms=600_000, max_compaction_lag_ms=3_600_000)
+
+    def logs(self):
+        return [worker.log.read_text()[-2000:] for worker in self.workers]
+
     def published(self):
         """Each turn's distinct beliefs, as far as they have been read."""
         for record in self.beliefs.records[self._counted :]:
@@ -178,7 +242,7 @@ class Rig(ExitStack):
         """`published`, once it has that many turns or nothing has come for `patience` seconds."""
         deadline = time.monotonic() + patience
         while len(self.published()) < turns and time.monotonic() < deadline:
-            assert any(worker.child.running for worker in self.workers), "no worker is left"
+            assert any(worker.child.running for worker in self.workers), self.logs()
             if self.beliefs.poll():
                 deadline = time.monotonic() + patience
         self.beliefs.read()
@@ -186,7 +250,7 @@ class Rig(ExitStack):
 
     def assert_beliefs(self, expected):
         missing, different = compare(self.collect(len(expected)), expected)
-        assert (missing, different) == (0, 0), [w.log.read_text()[-2000:] for w in self.workers]
+        assert (missing, different) == (0, 0), self.logs()
 
 
 def replayed(tracker, events):

@@ -229,3 +229,12 @@ EMPTY_LISTS = Counter("empty_lists_total", "Results with no text and no interpre
 ADVICE = Counter(
     "advice_total", "Beliefs by their advice.", act=("request", "confirm", "accept", "give_up")
 )
+
+HTTP_STEP = Histogram(
+    "http_step_seconds", "`serve` only: from a request's body to its answer's.", SECONDS
+)
+HTTP_REFUSED = Counter(
+    "http_refused_total",
+    "`serve` only: requests refused or failed.",
+    code=("400", "401", "403", "404", "405", "408", "409", "413", "500"),
+)
