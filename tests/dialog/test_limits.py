@@ -62,7 +62,7 @@ def test_too_many_waiting_events_are_refused(tracker):
 
 
 def test_too_many_waiting_bytes_are_refused(tracker):
-    large = [AsrResult("c", turn, vendor=None, raw="x" * 100_000) for turn in range(8)]
+    large = [AsrResult("c", turn, nbest=[Hypothesis("x" * 200)] * 500) for turn in range(8)]
     state = feed(tracker, large[:7])
     assert len(encode_state(state)) < MAX_STATE_BYTES
     with pytest.raises(EventError, match="Turn 0 is incomplete"):

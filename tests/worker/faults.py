@@ -212,7 +212,10 @@ def run(folder, turns, rate, seed, session_timeout):
         rig = stack.enter_context(Rig(Connection(broker.address), Topics(), folder, partitions=6))
         options = ("--session-timeout", session_timeout)
         workers = [rig.worker(domain, *options, altered=["freezes_before_a_write"]) for _ in "abc"]
-        faults, callers = Faults(rig, broker, link, workers), Callers(rig, tracker.domain, rate, seed)
+        faults, callers = (
+            Faults(rig, broker, link, workers),
+            Callers(rig, tracker.domain, rate, seed),
+        )
         stack.callback(callers.enough.set)
         rig.wait_balanced(*workers)
         callers.start()

@@ -7,12 +7,13 @@ import signal
 import sys
 import time
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import KafkaError
 from prometheus_client.parser import text_string_to_metric_families
 
 from belieftrack import encode, replay
@@ -21,7 +22,7 @@ from belieftrack_worker.cluster.topics import prepare_topics
 from belieftrack_worker.processes import Child, free_port
 from belieftrack_worker.routing import home_input
 
-PATIENCE = 120
+PATIENCE = 90
 COMMAND = (sys.executable, "-m", "belieftrack_worker", "worker")
 
 
@@ -186,9 +187,10 @@ class Rig(ExitStack):
 
         def settled():
             assert any(worker.child.running for worker in self.workers), self.logs()
-            done = self.admin.list_group_offsets(self.topics.group)[self.topics.group]
-            ends = self.beliefs.consumer.end_offsets(places)
-            return all(at in done and done[at].offset >= end for at, end in ends.items())
+            with suppress(KafkaError):
+                done = self.admin.list_group_offsets(self.topics.group)[self.topics.group]
+                ends = self.beliefs.consumer.end_offsets(places)
+                return all(at in done and done[at].offset >= end for at, end in ends.items())
 
         wait_until(settled, "the input to be committed")
         self.beliefs.read()
@@ -196,7 +198,9 @@ class Rig(ExitStack):
 
     def wait_balanced(self, *workers):
         def balanced():
-            shares = [worker.is_ready() and worker.metric("assigned_partitions") for worker in workers]
+            shares = [
+                worker.is_ready() and worker.metric("assigned_partitions") for worker in workers
+            ]
             return all(shares) and sum(shares) == self.partitions
 
         wait_until(balanced, "the workers to share the partitions")
@@ -206,10 +210,19 @@ class Rig(ExitStack):
         resource = ConfigResource(ConfigResourceType.TOPIC, topic, configs)
         assert self.admin.alter_configs([resource]) == {"topic": {topic: "OK"}}
 
+        def applied():
+            found = self.admin.describe_configs([resource], config_filter="all")["topic"][topic]
+            return all(found[name]["value"] == value for name, value in configs.items())
+
+        wait_until(applied, "the new settings")
+        time.sleep(0.2)  # the broker's logs learn of them last
+
     def compact(self):
         """Return once Kafka has compacted all that is in the changelog now."""
         topic = self.topics.changelog
-        self.configure(topic, segment_ms=100, max_compaction_lag_ms=100, min_cleanable_dirty_ratio=0)
+        self.configure(
+            topic, segment_ms=100, max_compaction_lag_ms=100, min_cleanable_dirty_ratio=0.0
+        )
         reader = self.reader(topic)
 
         def mark():

@@ -238,3 +238,6 @@ HTTP_REFUSED = Counter(
     "`serve` only: requests refused or failed.",
     code=("400", "401", "403", "404", "405", "408", "409", "413", "500"),
 )
+
+if __name__ == "__main__":
+    print(CATALOGUE.markdown(), end="")

@@ -4,11 +4,9 @@ import confluent_kafka
 import orjson
 from msgspec.structs import replace
 
-from belieftrack import EventError, decode_event, encode
+from belieftrack import EventError, Tracker, decode_event, encode
 from belieftrack.limits import MAX_EVENT_BYTES, MAX_STATE_BYTES
-from belieftrack.messages import AsrResult, Hypothesis
-from belieftrack.offline.replay import Replay
-from belieftrack import Tracker
+from belieftrack.messages import AsrResult
 from tests.calls import confirm, inform, request, result
 from tests.worker.rig import replayed, wait_until
 
@@ -35,7 +33,10 @@ def seeds():
     head = {"dialog_id": "", "turn": 0}
     yield heard | {"nbest": [{"text": MARKER, "score": 0.4}], "features": {"duration": 1.5}}
     yield head | {"type": "system_action", "acts": confirm(reason=MARKER) + request("first")}
-    yield heard | {"vendor": "deepgram", "raw": {"channel": {"alternatives": [{"transcript": MARKER}]}}}
+    yield heard | {
+        "vendor": "deepgram",
+        "raw": {"channel": {"alternatives": [{"transcript": MARKER}]}},
+    }
     yield head | {"type": "label", "listing": MARKER, "values": {"first": MARKER}}
     yield head | {"type": "turn_timeout", "missing": "system_action"}
     yield {"type": "dialog_end", "dialog_id": "", "turns": 0}
@@ -82,7 +83,9 @@ def test_a_hundred_thousand_bad_events_crash_nothing_and_leak_nothing(rig, tmp_p
     people.write_text(f"id,first\n{MARKER}1,{MARKER}\n{MARKER}2,Bo\n")
     worker = rig.worker(domain, "--reload-interval", 0.1, altered=["has_a_bug"])
     tracker, bad = Tracker.load(domain), 0
-    producer = confluent_kafka.Producer({"bootstrap.servers": rig.connection.brokers, "queue.buffering.max.messages": 0})
+    producer = confluent_kafka.Producer(
+        {"bootstrap.servers": rig.connection.brokers, "queue.buffering.max.messages": 0}
+    )
     for data, refused in spoilt_events(tracker, random.Random(0)):
         producer.produce(rig.topics.inputs[bad % 2], data, MARKER if bad % 3 else None)
         if (bad := bad + refused) == 100_000:
@@ -112,8 +115,8 @@ def test_nothing_is_too_large_to_get_past(rig, domain, tracker, calls):
     for value in (over, far_over):
         rig.producer.send(rig.topics.asr_results, value, b"large").get()
     # One event releases more beliefs than a dialog's record could hold.
-    [turn, *_] = calls(1, one_event=True)
-    burst = [replace(turn, turn=number) for number in (*range(1, 1_000), 0)]
+    turns = [replace(turn, dialog_id="long" * 60) for turn in calls(1, one_event=True)[:4]]
+    burst = [replace(turns[number % 4], turn=number) for number in (*range(1, 800), 0)]
     rig.send(burst)
     expected = replayed(tracker, burst)
     assert sum(len(belief) for [belief] in expected.values()) > MAX_STATE_BYTES

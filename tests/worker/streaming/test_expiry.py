@@ -1,10 +1,3 @@
-import os
-import shutil
-
-import psutil
-import pytest
-from msgspec.structs import replace
-
 from belieftrack.messages import DialogEnd
 from tests.worker.rig import replayed, wait_until
 
@@ -43,9 +36,15 @@ def test_a_stale_disk_does_not_bring_an_expired_dialog_back(rig, domain, tracker
     wait_until(lambda: other.metric("expired_dialogs_total") and not dialogs_in_changelog(rig))
     other.stop()
     rig.configure(rig.topics.changelog, delete_retention_ms=0)
-    wait_until(lambda: rig.compact() or not any(
-        record.key.startswith(b"call-") for record in rig.reader(rig.topics.changelog).read()
-    ))
+    wait_until(
+        lambda: (
+            rig.compact()
+            or not any(
+                record.key.startswith(b"call-")
+                for record in rig.reader(rig.topics.changelog).read()
+            )
+        )
+    )
 
     stale.command += ["--turn-wait", 0.01]
     stale.start()

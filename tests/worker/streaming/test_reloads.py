@@ -1,4 +1,5 @@
 from belieftrack import Model, Tracker, encode
+from belieftrack.concepts import ConceptModel
 from belieftrack.messages.codec import decode_belief
 from tests.calls import inform, request, result
 from tests.worker.rig import wait_until
@@ -32,7 +33,10 @@ def test_a_live_call_moves_to_each_directory_and_model_that_loads(rig, tmp_path)
         rig.send([event])
         record = rig.beliefs.read(number + 1)[-1]
         assert record.value == encode(belief)
-        names = {"directory": tracker.domain.directory.fingerprint, "model": tracker.model.fingerprint}
+        names = {
+            "directory": tracker.domain.directory.fingerprint,
+            "model": tracker.model.fingerprint,
+        }
         assert {name: dict(record.headers)[name].decode() for name in names} == names
         assert worker.metric("version_info", **names) == 1
         return {listing.id for listing in decode_belief(record.value).listings}
@@ -46,7 +50,7 @@ def test_a_live_call_moves_to_each_directory_and_model_that_loads(rig, tmp_path)
     assert {"a", "b"} <= next_turn(first)
 
     people.write_text("\n".join([ROWS[0], "d,Ann,Fox", *ROWS[2:]]))
-    model.write_bytes(Model(concepts=OTHER_CONCEPTS).to_json())
+    model.write_bytes(Model(concepts=ConceptModel(m=1)).to_json())
     wait_until(lambda: worker.metric("reloads_total", outcome="ok"))
     second = Tracker.load(domain, model)
     assert second.model.fingerprint != first.model.fingerprint

@@ -120,7 +120,9 @@ def test_a_frozen_worker_publishes_nothing_from_an_old_directory(
 ):
     newer = write_domain(tmp_path / "newer", 3_000)
     turns = calls(1, one_event=True)[:1]
-    zombie = rig.worker(domain, "--session-timeout", 2, altered=["freezes_before_a_write", *removed])
+    zombie = rig.worker(
+        domain, "--session-timeout", 2, altered=["freezes_before_a_write", *removed]
+    )
     depose(rig, zombie.wait_ready(), newer, turns, [], [])
     assert (rig.settle() == replayed(Tracker.load(newer), turns)) == (not removed)
 

@@ -5,7 +5,7 @@ import confluent_kafka
 import orjson
 
 from belieftrack import encode
-from belieftrack_worker.broker import java_command
+from belieftrack_worker.jars import java_command
 from belieftrack_worker.routing import home_input
 from tests.worker.registry import MockRegistry
 from tests.worker.rig import replayed, wait_until

@@ -20,7 +20,9 @@ def test_a_missing_event_is_timed_out_and_dead_lettered_when_it_comes(rig, domai
 
     key = action.dialog_id.encode()
     home = home_partition(key, rig.partitions)
-    assert [(r.topic, r.partition, r.key, decode_event(r.value)) for r in timeouts_written(rig)] == [
+    assert [
+        (r.topic, r.partition, r.key, decode_event(r.value)) for r in timeouts_written(rig)
+    ] == [
         (rig.topics.system_actions, home, key, TurnTimeout(action.dialog_id, 1, "system_action")),
         (rig.topics.asr_results, home, key, TurnTimeout(action.dialog_id, 3, "asr_result")),
     ]

@@ -1,15 +1,13 @@
-import subprocess
 from pathlib import Path
 
 import psutil
-from kafka.admin import NewPartitions
 
 from belieftrack import Tracker, encode
 from belieftrack.offline.logs import read_events
 from belieftrack.offline.simulate import simulate, write_domain
 from belieftrack_worker.metrics import CATALOGUE
 from tests.concepts.corpus import dstc2_folders
-from tests.worker.rig import COMMAND, Rig, Worker, replayed, wait_until
+from tests.worker.rig import Rig, replayed, wait_until
 
 
 def through_two_workers(rig, domain, events_of):
@@ -72,7 +70,12 @@ def test_workers_share_a_data_dir_and_are_ready_with_no_partition(
     with Rig(connection, topics, tmp_path, partitions=1) as rig:
         shared = ("--data-dir", tmp_path / "shared")
         workers = [rig.worker(domain, *shared), rig.worker(domain, *shared)]
-        wait_until(lambda: sorted((w.is_ready(), w.metric("assigned_partitions")) for w in workers) == [(True, 0), (True, 1)])
+        wait_until(
+            lambda: (
+                sorted((w.is_ready(), w.metric("assigned_partitions")) for w in workers)
+                == [(True, 0), (True, 1)]
+            )
+        )
         for worker in workers:
             assert worker.get("/healthz") == (200, "ok\n")
             page = worker.get("/metrics")[1]

@@ -1,15 +1,16 @@
 import logging
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from belieftrack_worker.cli._kafka import kafka_options, partitions_option
-from belieftrack_worker.cli._options import domain_argument, model_option, option
+from belieftrack_worker.cli._options import F, domain_argument, model_option, option
 from belieftrack_worker.streaming.settings import Settings
 
 
-def _seconds(name: str, help: str) -> Any:
+def _seconds(name: str, help: str) -> Callable[[F], F]:
     default = getattr(Settings, name.lstrip("-").replace("-", "_"))
     kind = click.FloatRange(0, min_open=True)
     return option(name, type=kind, default=default, metavar="SECONDS", help=help)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import faust
+from aiokafka.errors import KafkaError
 from faust.tables import TableManager
 from mode import Service
 
 from belieftrack_worker import metrics
-from belieftrack_worker.cluster.connection import Connection
+from belieftrack_worker.cluster.connection import ClusterError, Connection
 from belieftrack_worker.cluster.topics import Topics
 from belieftrack_worker.remedies.racing import first_of
 from belieftrack_worker.remedies.table import Table
@@ -65,7 +66,12 @@ class _Tables(TableManager):
 
 class App(faust.App):
     def __init__(
-        self, connection: Connection, topics: Topics, folder: Path, session_timeout: float
+        self,
+        connection: Connection,
+        topics: Topics,
+        partitions: int,
+        folder: Path,
+        session_timeout: float,
     ) -> None:
         super().__init__(
             topics.group,
@@ -89,7 +95,7 @@ class App(faust.App):
         )
         self.terms: asyncio.Queue[Term] = asyncio.Queue()
         self._term: Term | None = None
-        self._topics = topics
+        self._topics, self._partitions = topics, partitions
         self._failure: asyncio.Future[None] = self.loop.create_future()
         self.inputs = self.topic(*topics.inputs, key_type=bytes, value_type=bytes)
         changelog = self.topic(topics.changelog, key_type=bytes, value_type=bytes, acks=False)
@@ -101,9 +107,11 @@ class App(faust.App):
         """Serve, then finish the batch, commit and leave the group. A fault commits nothing."""
         try:
             await first_of(self._watch(), stop.wait(), asyncio.shield(self._failure))
-        except Exception:
+        except Exception as error:
             with suppress(Exception):
                 await asyncio.wait_for(self.consumer.client.stop(), 2)
+            if isinstance(error, KafkaError):
+                raise ClusterError(f"Kafka refused to go on: {error}") from None
             raise
         await asyncio.wait([asyncio.ensure_future(self.stop())], timeout=grace)
         if self._failure.done():
@@ -114,7 +122,12 @@ class App(faust.App):
             self._failure.set_exception(error)
 
     def begin_term(self) -> None:
-        self._term = Term(self.consumer, self.producer, self.dialogs, self._topics.inputs)
+        inputs, partitions = self._topics.inputs, self._partitions
+        for topic in (*inputs, self._topics.changelog):
+            if (count := self.consumer.topic_partitions(topic) or 0) > partitions:
+                self.fail(ClusterError(f"{topic} grew from {partitions} to {count} partitions"))
+                return
+        self._term = Term(self.consumer, self.producer, self.dialogs, inputs, partitions)
         self.terms.put_nowait(self._term)
         metrics.REBALANCES.add()
         metrics.PARTITIONS.set(len(self._term.numbers))

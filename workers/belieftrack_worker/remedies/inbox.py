@@ -19,7 +19,7 @@ class Lane:
 
     def __init__(self, consumer: Consumer, place: TopicPartition, start: int) -> None:
         self.place = place
-        self.queue: deque[ConsumerRecord[bytes, bytes]] = deque()
+        self.queue: deque[ConsumerRecord] = deque()
         self._consumer, self._client = consumer, consumer.client
         self._position = start
         self._size = 0

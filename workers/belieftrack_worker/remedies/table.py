@@ -9,7 +9,6 @@ counts.
 import shutil
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import faust
@@ -27,9 +26,10 @@ _EPOCH_BYTES = 8
 
 
 class _Options(rocksdb.RocksDBOptions):
-    """All partitions share one block cache. Faust gives each 2 GiB."""
+    """All partitions share one block cache and one budget for writes. Faust gives each 2 GiB."""
 
     _cache = rocksdict.Cache(32 * _MEGABYTE)
+    _buffers = rocksdict.WriteBufferManager(128 * _MEGABYTE, False)
 
     def as_options(self) -> Any:
         blocks = rocksdict.BlockBasedOptions()
@@ -38,6 +38,7 @@ class _Options(rocksdb.RocksDBOptions):
         options = rocksdict.Options(raw_mode=True)
         options.create_if_missing(True)
         options.set_block_based_table_factory(blocks)
+        options.set_write_buffer_manager(self._buffers)
         options.set_write_buffer_size(8 * _MEGABYTE)
         options.set_max_bytes_for_level_base(32 * _MEGABYTE)
         options.set_target_file_size_base(8 * _MEGABYTE)
@@ -69,13 +70,6 @@ class Store(rocksdb.Store):
         self._dbs.pop(partition).close()
         shutil.rmtree(self.partition_path(partition))
 
-    def remove_unused(self, age: float) -> None:
-        """Delete the files of partitions that went to another worker `age` seconds ago."""
-        in_use = set(map(self.partition_path, self._dbs))
-        for path in set(Path(self.path).glob("*.db")) - in_use:
-            if path.stat().st_mtime < time.time() - age:
-                shutil.rmtree(path)
-
     def revoke_partitions(self, table: Any, tps: Any) -> None:
         for partition in {place.partition for place in tps} & self._dbs.keys():
             self._dbs.pop(partition).close()
@@ -88,6 +82,13 @@ class Store(rocksdb.Store):
 class Table(faust.Table[bytes, bytes]):
     def _new_store(self) -> Store:
         return Store("rocksdb://", self.app, self)
+
+    def remove_unused(self, age: float) -> None:
+        """Delete the files of partitions that went to another worker `age` seconds ago."""
+        store: Any = self.data
+        for path in set(store.path.glob("*.db")) - set(map(store.partition_path, store._dbs)):
+            if path.stat().st_mtime < time.time() - age:
+                shutil.rmtree(path)
 
 
 class TablePartition:

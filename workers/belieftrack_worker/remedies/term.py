@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from aiokafka import TopicPartition
@@ -27,14 +27,15 @@ class DeposedError(Exception):
 
 class Term:
     def __init__(
-        self, consumer: Consumer, producer: Producer, table: Table, inputs: Sequence[str]
+        self,
+        consumer: Consumer,
+        producer: Producer,
+        table: Table,
+        inputs: Sequence[str],
+        partitions: int,
     ) -> None:
         self.producer, self.table, self.inputs = producer, table, inputs
         self.numbers = sorted({place.partition for place in consumer.assignment()})
-        self.partition_counts = {
-            topic: consumer.topic_partitions(topic) or 0
-            for topic in (*inputs, table.changelog_topic_name)
-        }
         self.served: dict[int, TablePartition] = {}
         self.handled: dict[TopicPartition, int] = {}  # all output before these is acknowledged
         self.ending = asyncio.Event()
@@ -43,6 +44,7 @@ class Term:
         self._restoring: dict[int, TablePartition] = {}
         self._lanes: dict[int, tuple[Lane, Lane]] = {}
         self._committed: dict[TopicPartition, int] = {}
+        self._partitions = partitions
         self._began = time.monotonic()
 
     async def open(self) -> None:
@@ -53,7 +55,7 @@ class Term:
         )
         # A deposed worker can write a claim too, but only the owner gets past this.
         await self._confirm()
-        places = [TopicPartition(topic, number) for topic in self.inputs for number in self.numbers]
+        places = self._places(self.numbers)
         starts = await asyncio.gather(*map(client.position, places))
         self.handled = dict(zip(places, starts, strict=True))
         for place, epoch in claims.items():
@@ -86,7 +88,7 @@ class Term:
             self.handled.update(taken)
             if batch or fetched or not self.numbers:
                 metrics.PROGRESS.set(time.time())
-            elif lanes and all(lane.lag == 0 for lane in lanes):
+            elif recovered and all(lane.lag == 0 for lane in lanes):
                 metrics.PROGRESS.set(min(lane.answered for lane in lanes))
 
     async def write(self) -> None:
@@ -112,6 +114,7 @@ class Term:
 
     async def publish(self, records: Mapping[TopicPartition, list[Outgoing]]) -> None:
         if records:
+            self._consumer.fetching.set()
             began = time.perf_counter()
             await self.producer.deliver(records)
             metrics.STAGE.observe(time.perf_counter() - began, "publish")
@@ -135,17 +138,16 @@ class Term:
 
         The first round waits for misplaced events to be rerouted, and the second for their copies.
         """
-        places = [
-            TopicPartition(topic, number)
-            for topic in self.inputs
-            for number in range(self.partition_counts[topic])
-        ]
+        places = self._places(range(self._partitions))
         ends = await self._ends(places)
         while _behind(await self._consumer.committed(places), ends):
             await asyncio.sleep(_TICK_SECONDS)
         ends = await self._ends(list(self.handled))
         while _behind(self.handled, ends):
             await asyncio.sleep(_TICK_SECONDS / 5)
+
+    def _places(self, numbers: Iterable[int]) -> list[TopicPartition]:
+        return [TopicPartition(topic, number) for number in numbers for topic in self.inputs]
 
     async def _ends(self, places: list[TopicPartition]) -> dict[TopicPartition, int]:
         while True:
@@ -180,7 +182,7 @@ class Term:
                 if partition.offset > partition.epoch:
                     await self._confirm()
                 self.served[number] = self._restoring.pop(number)
-                places = (TopicPartition(topic, number) for topic in self.inputs)
+                places = self._places([number])
                 first, second = (Lane(self._consumer, at, self.handled[at]) for at in places)
                 self._lanes[number] = first, second
                 first.regulate()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from aiokafka import ConsumerRecord, TopicPartition
@@ -14,7 +15,7 @@ from mode.utils.futures import maybe_async, notify
 from belieftrack_worker.cluster.connection import ClusterError
 
 Outgoing = tuple[bytes | None, bytes | None, Sequence[tuple[str, bytes]]]  # key, value, headers
-Records = list[ConsumerRecord[bytes, bytes]]
+Records = list[ConsumerRecord]
 
 # Faust waits 1,500 ms, for which a partition that is resumed would stand idle.
 _FETCH_WAIT_MS = 50
@@ -88,6 +89,23 @@ class _OnTheLoop(stock.AIOKafkaConsumerThread):
 class Consumer(stock.Consumer):
     """The agent pulls its own records, so no queue holds any when a partition moves."""
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # aiokafka fetches again as soon as it is polled, and then not until the next poll. Held
+        # back until the batch is nearly done, that fetch also brings what came in the meantime.
+        self.fetching = asyncio.Event()
+
+    async def on_started(self) -> None:
+        fetcher = self.client._fetcher
+        fetch = fetcher._proc_fetch_request
+
+        async def fetch_later(*request: Any) -> Any:
+            with suppress(asyncio.CancelledError):  # aiokafka expects a fetch to swallow it
+                await self.fetching.wait()
+                return await fetch(*request)
+
+        fetcher._proc_fetch_request = fetch_later
+
     def _new_consumer_thread(self) -> _OnTheLoop:
         return _OnTheLoop(self, loop=self.loop, thread_loop=self.loop, beacon=self.beacon)
 
@@ -109,6 +127,7 @@ class Consumer(stock.Consumer):
         aiokafka's own wait would last until the next assignment, which waits for the agent.
         """
         fetcher = self.client._fetcher
+        self.fetching.set()
         if wait and not fetcher._records:
             waiter = fetcher._create_fetch_waiter()
             timer = self.loop.call_later(wait, notify, waiter)
@@ -118,7 +137,10 @@ class Consumer(stock.Consumer):
             await asyncio.sleep(0)
         if fetcher.error_future.done():
             fetcher.error_future.result()
-        return {} if self.rejoining else await self.client.getmany()
+        fetched = {} if self.rejoining else await self.client.getmany()
+        if fetched:
+            self.fetching.clear()
+        return fetched
 
     def position_now(self, place: TopicPartition) -> int | None:
         state = self.client._subscription.subscription.assignment.state_value(place)

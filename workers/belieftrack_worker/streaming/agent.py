@@ -7,16 +7,18 @@ import traceback
 from itertools import islice
 from time import perf_counter
 
+from aiokafka import ConsumerRecord
+
 from belieftrack import EventError, decode_event, encode
 from belieftrack.errors import LateEventError, StateError
+from belieftrack.messages import TurnTimeout
 from belieftrack_worker import metrics
-from belieftrack_worker.cluster.connection import ClusterError
 from belieftrack_worker.cluster.framing import RegistryUnavailableError
 from belieftrack_worker.reloads import Reloader
-from belieftrack_worker.remedies import DeposedError, Term, first_of
+from belieftrack_worker.remedies import DeposedError, Outgoing, Term, first_of
 from belieftrack_worker.routing import home_input, home_partition
 from belieftrack_worker.streaming.layout import Layout
-from belieftrack_worker.streaming.outbox import Outbox, Received
+from belieftrack_worker.streaming.outbox import Outbox
 from belieftrack_worker.streaming.settings import Settings
 from belieftrack_worker.streaming.shard import Shard
 
@@ -33,14 +35,15 @@ class Agent:
         self._term, self._settings, self._layout, self._reloader = term, settings, layout, reloader
         self._shards: dict[int, Shard] = {}
         self._inputs = layout.topics.inputs
-        self._partitions = layout.counts[layout.topics.changelog]
+        self._partitions = layout.partitions
         self._breathe_at = 0.0
 
     async def work(self) -> None:
-        for topic, count in self._term.partition_counts.items():
-            if count > self._partitions:
-                raise ClusterError(f"{topic} grew from {self._partitions} to {count} partitions")
-        await first_of(self._serve(), self._keep_time(), self._keep_counting())
+        try:
+            await first_of(self._serve(), self._keep_time(), self._keep_counting())
+        finally:
+            for shard in self._shards.values():
+                shard.sweep = None  # its iterator would keep RocksDB's files locked
 
     async def _serve(self) -> None:
         term, shards = self._term, self._shards
@@ -54,7 +57,7 @@ class Agent:
             self._sweep(batch)
             await self._deliver(batch, outbox)
 
-    async def _apply_all(self, number: int, records: list[Received], outbox: Outbox) -> None:
+    async def _apply_all(self, number: int, records: list[ConsumerRecord], outbox: Outbox) -> None:
         offsets, shard = self._term.handled, self._shards[number]
         handled = offsets[self._inputs[0], number], offsets[self._inputs[1], number]
         for received in records:
@@ -67,7 +70,7 @@ class Agent:
                 self._breathe_at = perf_counter() + _BREATH_SECONDS
 
     def _apply(
-        self, shard: Shard, received: Received, handled: tuple[int, int], outbox: Outbox
+        self, shard: Shard, received: ConsumerRecord, handled: tuple[int, int], outbox: Outbox
     ) -> bool:
         """Apply, reroute or dead-letter one record. False means that it must be tried again."""
         began = perf_counter()
@@ -92,9 +95,11 @@ class Agent:
             shard.apply(key, stored, event, received, side, handled, self._reloader.version)
         except Exception as error:
             _refuse(received, error, outbox)
+            if stored and isinstance(event, TurnTimeout):
+                shard.stuck.add(key)
         return True
 
-    def _sweep(self, batch: dict[int, list[Received]]) -> None:
+    def _sweep(self, batch: dict[int, list[ConsumerRecord]]) -> None:
         """Go on with any scan of the table, faster than events can add to it."""
         self._term.busy = False
         for number, shard in self._shards.items():
@@ -104,7 +109,7 @@ class Agent:
                     shard.sweep = None
                 self._term.busy = True
 
-    async def _deliver(self, batch: dict[int, list[Received]], outbox: Outbox) -> None:
+    async def _deliver(self, batch: dict[int, list[ConsumerRecord]], outbox: Outbox) -> None:
         overflow, event_times = Outbox(self._layout), []
         for number in batch:
             shard = self._shards[number]
@@ -130,7 +135,8 @@ class Agent:
             await asyncio.sleep(_TICK_SECONDS)
             now, shards = time.monotonic(), self._shards.values()
             since, cutoff = now - settings.turn_wait, time.time() - settings.dialog_ttl
-            sweep = bool(shards) and now > next_sweep and not any(shard.sweep for shard in shards)
+            idle = sum(shard.sweep is None for shard in shards) == len(self._term.numbers)
+            sweep = idle and now > next_sweep
             if not sweep and not any(shard.overdue(since) for shard in shards):
                 continue
             await self._term.catch_up()
@@ -138,14 +144,14 @@ class Agent:
             if sweep:
                 next_sweep = now + settings.dialog_ttl / _SWEEPS_PER_TTL
                 for shard in shards:
-                    shard.sweep = shard.sweep or shard.expire(cutoff)
-                self._term.table.data.remove_unused(settings.dialog_ttl)
+                    shard.sweep = shard.expire(cutoff)
+                self._term.table.remove_unused(settings.dialog_ttl)
 
     async def _time_out(self, since: float) -> None:
         outbox = Outbox(self._layout)
         for number, shard in self._shards.items():
             for timeout in shard.take_timeouts(since):
-                event = (timeout.dialog_id.encode(), encode(timeout), [])
+                event: Outgoing = (timeout.dialog_id.encode(), encode(timeout), [])
                 outbox.add_event(home_input(timeout), number, event)
                 metrics.TIMEOUTS.add(1, timeout.missing)
         await self._term.publish(outbox.records)
@@ -160,7 +166,7 @@ class Agent:
             await asyncio.sleep(0.5)
 
 
-def _refuse(received: Received, error: Exception, outbox: Outbox) -> None:
+def _refuse(received: ConsumerRecord, error: Exception, outbox: Outbox) -> None:
     """Dead-letter an event, unless the fault lies with the worker's state or its machine."""
     if isinstance(error, StateError | MemoryError | OSError):
         raise error

@@ -26,6 +26,11 @@ class Layout:
     changelog_id: str
     dead_letter_bytes: int
 
+    @property
+    def partitions(self) -> int:
+        """Of each input, and of the changelog."""
+        return self.counts[self.topics.changelog]
+
 
 def read_layout(settings: Settings) -> Layout:
     topics = settings.topics

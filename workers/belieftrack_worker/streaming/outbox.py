@@ -10,8 +10,6 @@ from belieftrack_worker.routing import ORIGIN_HEADER, home_partition, origin
 from belieftrack_worker.streaming.layout import Layout
 from belieftrack_worker.streaming.records import Unsent
 
-Received = ConsumerRecord[bytes, bytes]
-
 _MAX_CAUSE_BYTES = 1_000
 _HEADROOM_BYTES = 2_000  # for a dead letter's headers and Kafka's own framing
 
@@ -25,7 +23,7 @@ class Outbox:
         """`number` is the dialogs' own partition, which saves hashing when the counts agree."""
         topic, counts = self._topics.beliefs, self._layout.counts
         records = [(key, b.belief, b.headers()) for key, beliefs in dialogs for b in beliefs]
-        if counts[topic] != counts[self._topics.changelog]:
+        if counts[topic] != self._layout.partitions:
             for record in records:
                 place = TopicPartition(topic, home_partition(record[0], counts[topic]))
                 self.records[place].append(record)
@@ -35,10 +33,10 @@ class Outbox:
     def add_event(self, side: int, number: int, event: Outgoing) -> None:
         self.records[TopicPartition(self._topics.inputs[side], number)].append(event)
 
-    def reroute(self, received: Received, key: bytes, side: int, number: int) -> None:
+    def reroute(self, received: ConsumerRecord, key: bytes, side: int, number: int) -> None:
         self.add_event(side, number, (key, received.value, [_origin(received)]))
 
-    def add_dead_letter(self, received: Received, cause: str) -> None:
+    def add_dead_letter(self, received: ConsumerRecord, cause: str) -> None:
         """The original key and bytes, cut short only if the topic could not hold them."""
         key, value = received.key, received.value
         headers = [("cause", cause.encode(errors="replace")[:_MAX_CAUSE_BYTES]), _origin(received)]
@@ -51,5 +49,5 @@ class Outbox:
         self.records[place].append((key, value, headers))
 
 
-def _origin(received: Received) -> tuple[str, bytes]:
+def _origin(received: ConsumerRecord) -> tuple[str, bytes]:
     return ORIGIN_HEADER, origin(received.topic, received.partition, received.offset)

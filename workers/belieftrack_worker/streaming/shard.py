@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from time import perf_counter
 
+from aiokafka import ConsumerRecord
+
 from belieftrack import DialogState, Event, EventError, decode_state, encode, encode_state
 from belieftrack.dialog.pairing import timeouts_due, turns_heard_of
 from belieftrack.limits import MAX_STATE_BYTES
@@ -12,7 +14,6 @@ from belieftrack_worker import metrics
 from belieftrack_worker.reloads import Version
 from belieftrack_worker.remedies import TablePartition
 from belieftrack_worker.streaming.drift import observe_belief, observe_result
-from belieftrack_worker.streaming.outbox import Received
 from belieftrack_worker.streaming.records import Record, Unsent, decode_record, encode_record
 
 # No dialog has this id. Its `touched` is the time before which all dialogs have expired.
@@ -27,6 +28,7 @@ class Shard:
         self.live = self.stored = 0
         # For each dialog that is held up: since when it has awaited the turns before a number.
         self.waits: dict[bytes, dict[int, float]] = {}
+        self.stuck: set[bytes] = set()  # dialogs that refused a timeout, and so can only expire
         self.beliefs: dict[bytes, list[Unsent]] = {}  # to publish once the table is written
         self.overflow: list[tuple[bytes, list[Unsent]]] = []  # too large to be stored first
         marker = table.get(_EXPIRY_KEY)
@@ -38,7 +40,7 @@ class Shard:
         key: bytes,
         stored: bytes | None,
         event: Event,
-        received: Received,
+        received: ConsumerRecord,
         side: int,
         handled: tuple[int, int],
         version: Version,
@@ -122,14 +124,17 @@ class Shard:
 
         One that is held up stays until its timeouts have released its beliefs.
         """
-        deleted, before = 0, cutoff
+        deleted = 0
+        cutoff = before = max(cutoff, self._expired_before)
         for key, value in self.table.snapshot():
             if key and decode_record(value).touched < cutoff and (stored := self.table.get(key)):
                 record = decode_record(stored)
-                if record.waiting and record.touched >= self._expired_before:
+                held = record.waiting and key not in self.stuck
+                if held and record.touched >= self._expired_before:
                     before = min(before, record.touched)
                 elif record.touched < cutoff:
                     self.table.put(key, None)
+                    self.stuck.discard(key)
                     deleted += 1
                     self.stored -= 1
                     self.live -= record.live

@@ -42,9 +42,11 @@ def run(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings, layout: Layout, folder: Path, reloader: Reloader) -> None:
-    app = App(settings.connection, settings.topics, folder, settings.session_timeout)
+    app = App(
+        settings.connection, settings.topics, layout.partitions, folder, settings.session_timeout
+    )
 
-    @app.agent(app.inputs)
+    @app.agent(app.inputs)  # type: ignore[arg-type]
     async def track(stream: Stream) -> None:
         await stream.each_term(lambda term: Agent(term, settings, layout, reloader).work())
 
