@@ -13,6 +13,7 @@ from benchmarks.identification import fuzzy, tracking
 from benchmarks.identification.corpus import LANGUAGES, load, source_folder
 from benchmarks.identification.scores import reliability_bins, safely_identified
 
+PARTS = ("scores", "million", "speed")
 MILLION = 1_000_000
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "identification-reliability.svg"
 SYSTEMS = ("belieftrack", "RapidFuzz, summed", "RapidFuzz, ratios")
@@ -81,7 +82,7 @@ def speed_line(corpus, calls):
     ]
 
 
-def main(parts=("scores", "million", "speed")):
+def main(parts=PARTS):
     if not source_folder():
         print("Skipped: set BELIEFTRACK_DATA to the folder that holds evi/")
         return
@@ -120,4 +121,4 @@ def main(parts=("scores", "million", "speed")):
 
 
 if __name__ == "__main__":
-    main(*[sys.argv[1:]] * (len(sys.argv) > 1))
+    main(sys.argv[1:] or PARTS)

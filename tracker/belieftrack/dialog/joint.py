@@ -1,8 +1,8 @@
 """The belief over whole goals, from parses and from text.
 
 Parses go into the stored partitions. Text is kept as pooled likelihood ratios, which are laid over
-those partitions afresh at each turn. So a repeated attempt can
-revise earlier evidence, and recombination forgets none of it.
+those partitions afresh at each turn. So a repeated attempt can revise earlier evidence, and
+recombination forgets none of it.
 """
 
 from collections.abc import Sequence
@@ -17,13 +17,14 @@ from belieftrack.partitions.head import LISTINGS
 from belieftrack.understanding.text import Pool, Reading, TextReader, TextState
 
 TEXT_PARTITIONS = 64  # p_max while the ratios are laid on
-RESCORED_ROWS = 12
+RESCORED_ROWS, MORE_ROWS, MANY_ROWS = 12, 48, 100_000
 
 
 class JointTracker:
     def __init__(self, domain: Domain, reader: TextReader) -> None:
         self._partitions = PartitionTracker(domain)
         self._directory = domain.directory
+        self._rescored = RESCORED_ROWS if len(domain.directory or ()) < MANY_ROWS else MORE_ROWS
         self._pool = None if domain.directory is None else Pool(reader, domain.directory)
 
     def warm_up(self) -> None:
@@ -40,30 +41,18 @@ class JointTracker:
     ) -> tuple[PartitionsState | None, TextState | None, Head]:
         """With parses present the text is left out, since both are views of one utterance."""
         prompt, groups = turn.prompt, turn.parsed
-        if reading and not turn.result.interpretations:
-            if not self._pool:
-                # With no directory to lay ratios on, each slot's values are a list of their own.
-                *earlier, groups = [[group] for group in reading.spoken] or [[]]
-                for each in earlier:
-                    state, _ = self._partitions.update(state, prompt, each)
-            else:
-                text = self._pool.add(text or {}, prompt, reading)
-                groups = _joint_refusal(prompt, reading.spoken)
+        reading = None if turn.result.interpretations else reading
+        if reading and self._pool:
+            text = self._pool.add(text or {}, prompt, reading)
+            groups = _joint_refusal(prompt, reading.spoken)
+        elif reading:
+            # With no directory to lay ratios on, each slot's values are a list of their own.
+            *earlier, groups = [[group] for group in reading.spoken] or [[]]
+            for each in earlier:
+                state, _ = self._partitions.update(state, prompt, each)
         elif text and self._pool:
-            # The partitions do not know what a stranger said in text, so answers about it go to
-            # the pool, and a parsed value takes the place of what the text said of its slot.
-            if (
-                all(g.shape == Shape(answer=g.shape.answer) for g in groups)
-                and text.keys() & prompt.confirmed
-            ):
-                text, groups = (
-                    self._pool.add(text, prompt, Reading(groups, {})),
-                    _joint_refusal(prompt, groups),
-                )
-            text = {
-                slot: text[slot] for slot in text if all(slot not in g.shape.slots for g in groups)
-            }
-        if not text:
+            text, groups = _parses_after_text(self._pool, text, prompt, groups)
+        if not (text and self._pool):
             state, head = self._partitions.update(state, prompt, groups)
             return state, None, head
         if groups:
@@ -85,11 +74,26 @@ class JointTracker:
     def _lay(self, state: PartitionsState | None, text: TextState) -> tuple[list[Factor], Head]:
         assert self._pool is not None
         factors = self._pool.factors(text)
-        head = self._partitions.view(state, factors, TEXT_PARTITIONS, RESCORED_ROWS)
+        head = self._partitions.view(state, factors, TEXT_PARTITIONS, self._rescored)
         if wider := self._pool.widen(text, head.rows, [listing.p for listing in head.listings]):
             factors = self._pool.factors(wider)
-            head = self._partitions.view(state, factors, TEXT_PARTITIONS, RESCORED_ROWS)
+            head = self._partitions.view(state, factors, TEXT_PARTITIONS, self._rescored)
         return factors, head
+
+
+def _parses_after_text(
+    pool: Pool, text: TextState, prompt: Prompt, groups: list[Group]
+) -> tuple[TextState, list[Group]]:
+    """The text that stays, and the groups for the partitions.
+
+    The partitions do not know what a stranger said in text, and would take a repeat for a
+    coincidence. So an answer about the text goes to the pool, and a parsed value replaces it.
+    """
+    only_answers = all(group.shape == Shape(answer=group.shape.answer) for group in groups)
+    if only_answers and text.keys() & prompt.confirmed:
+        return pool.add(text, prompt, Reading(groups, {})), _joint_refusal(prompt, groups)
+    parsed = {slot for group in groups for slot in group.shape.slots}
+    return {slot: evidence for slot, evidence in text.items() if slot not in parsed}, groups
 
 
 def _joint_refusal(prompt: Prompt, groups: list[Group]) -> list[Group]:

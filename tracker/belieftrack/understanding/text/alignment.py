@@ -6,7 +6,7 @@ The scores here only choose the alignment. The model then weighs what the alignm
 import numpy as np
 from numpy.typing import NDArray
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Bytes, Codes, Offsets
 from belieftrack.understanding.text.lattice import (
@@ -20,6 +20,8 @@ from belieftrack.understanding.text.lattice import (
     NEXT_LATTICE,
     SURE,
 )
+
+Pairs = NDArray[np.bool_]  # [symbol, symbol] -> whether they sound alike
 
 FEATURES = (
     "information",  # in the symbols that agree, in nats
@@ -68,7 +70,7 @@ _START, _DROP = -1, -2
 def unfold(lattices: Bytes) -> tuple[Codes, Codes, Codes]:
     """Arcs in order, nodes, and for each lattice its first arc and its first node.
 
-    A node knows its word's number, whether it is inside that word, and how many words other than
+    A node knows its word's number, whether it is inside that word, how many words other than
     fillers lie before and after, and whether a denial precedes it or a correction follows.
     """
     arcs = np.zeros((len(lattices), 4), np.int32)
@@ -121,7 +123,7 @@ def align(
     text: Bytes,
     starts: Offsets,
     information: Floats,
-    close: NDArray[np.bool_],
+    close: Pairs,
     keys: Codes,
     before: int,
     after: int,
@@ -134,8 +136,8 @@ def align(
     totals, gains = np.empty(len(weights)), np.empty(MAX_KEY_LENGTH)
     ranks = np.log(weights / weights[0])
     for number in range(len(keys)):
-        key = text[starts[keys[number]] : starts[keys[number] + 1] - 1]
-        size = min(len(key), MAX_KEY_LENGTH)
+        key = text[starts[keys[number]] : starts[keys[number] + 1] - 1][:MAX_KEY_LENGTH]
+        size = len(key)
         for j in range(size):
             gains[j] = information[min(j, len(information) - 1), key[j]]
 
@@ -148,26 +150,7 @@ def align(
                     scores[node, j] = entry + (_CUT + _CUT_SYMBOL * j if j else 0.0)
                     moves[node, j] = _START
             for arc in range(firsts[lattice, 0], firsts[lattice + 1, 0]):
-                source, target = arcs[arc, SOURCE], arcs[arc, TARGET]
-                symbol, kind = arcs[arc, SYMBOL], arcs[arc, KIND]
-                base = _GUESS if kind == GUESS else 0.0
-                skip, takes = base + _SKIPS[kind], kind <= ANY
-                for j in range(1, size + 1):
-                    agrees = symbol == key[j - 1]
-                    score, move = scores[source, j] + (base + _DOUBLED if agrees else skip), 2 * arc
-                    if takes:
-                        step = _WRONG
-                        if agrees:
-                            step = gains[j - 1]
-                        elif close[symbol, key[j - 1]]:
-                            step = max(gains[j - 1] + _CLOSE, _WRONG)
-                        if scores[source, j - 1] + base + step > score:
-                            score, move = scores[source, j - 1] + base + step, 2 * arc + 1
-                    drop = _DOUBLED if j > 1 and key[j - 1] == key[j - 2] else _GAP
-                    if scores[target, j - 1] + drop > score:
-                        score, move = scores[target, j - 1] + drop, _DROP
-                    if score > scores[target, j]:
-                        scores[target, j], moves[target, j] = score, move
+                _follow(arcs, arc, key, gains, close, scores, moves)
             totals[lattice] = -np.inf
             for node in range(firsts[lattice, 1], firsts[lattice + 1, 1]):
                 leave = _SPLIT * nodes[node, INSIDE]
@@ -180,23 +163,8 @@ def align(
                         if score + ranks[lattice] > best:
                             best, chosen, last, taken = score + ranks[lattice], lattice, node, j
 
-        row, node, j = features[number], last, taken
-        while moves[node, j] != _START:
-            move = moves[node, j]
-            if move == _DROP:
-                row[DOUBLED if j > 1 and key[j - 1] == key[j - 2] else DROPPED] += 1
-                j -= 1
-                continue
-            symbol, kind = arcs[move // 2, SYMBOL], arcs[move // 2, KIND]
-            row[GUESSED] += kind == GUESS
-            if move % 2 == 0:
-                row[DOUBLED if symbol == key[j - 1] else INSERTED] += _SKIPS[kind] < 0
-            elif kind != ANY and (symbol == key[j - 1] or close[symbol, key[j - 1]]):
-                row[INFORMATION] += gains[j - 1]
-                row[CLOSE] += symbol != key[j - 1]
-            else:
-                row[WRONG] += 1
-            node, j = arcs[move // 2, SOURCE], j - move % 2
+        row = features[number]
+        node, j = _count_back(row, arcs, moves, key, gains, close, last, taken)
         row[HEAD_CUT], row[TAIL_CUT], row[CUT] = j > 0, taken < size, j + size - taken
         row[SPLIT] = nodes[node, INSIDE] + nodes[last, INSIDE]
         for due, words in ((before, nodes[node, BEFORE]), (after, nodes[last, AFTER])):
@@ -214,3 +182,61 @@ def align(
         slipped = nodes[last, CORRECTED] and nodes[last, AFTER]
         spans[number, 3] = REFUSED if nodes[node, DENIED] else SLIPPED if slipped else STANDS
     return features, spans
+
+
+@inlined
+def _follow(
+    arcs: Codes, arc: int, key: Bytes, gains: Floats, close: Pairs, scores: Floats, moves: Codes
+) -> None:
+    """Improve the scores at an arc's target: `scores[node, j]` has the key's first j symbols."""
+    source, target = arcs[arc, SOURCE], arcs[arc, TARGET]
+    symbol, kind = arcs[arc, SYMBOL], arcs[arc, KIND]
+    base = _GUESS if kind == GUESS else 0.0
+    skip, takes = base + _SKIPS[kind], kind <= ANY
+    for j in range(1, len(key) + 1):
+        agrees = symbol == key[j - 1]
+        score, move = scores[source, j] + (base + _DOUBLED if agrees else skip), 2 * arc
+        if takes:
+            step = _WRONG
+            if agrees:
+                step = gains[j - 1]
+            elif close[symbol, key[j - 1]]:
+                step = max(gains[j - 1] + _CLOSE, _WRONG)
+            if scores[source, j - 1] + base + step > score:
+                score, move = scores[source, j - 1] + base + step, 2 * arc + 1
+        drop = _DOUBLED if j > 1 and key[j - 1] == key[j - 2] else _GAP
+        if scores[target, j - 1] + drop > score:
+            score, move = scores[target, j - 1] + drop, _DROP
+        if score > scores[target, j]:
+            scores[target, j], moves[target, j] = score, move
+
+
+@inlined
+def _count_back(
+    row: Floats,
+    arcs: Codes,
+    moves: Codes,
+    key: Bytes,
+    gains: Floats,
+    close: Pairs,
+    node: int,
+    j: int,
+) -> tuple[int, int]:
+    """Count the moves of the alignment that ends here into `row`, and give where it starts."""
+    while moves[node, j] != _START:
+        move = moves[node, j]
+        if move == _DROP:
+            row[DOUBLED if j > 1 and key[j - 1] == key[j - 2] else DROPPED] += 1
+            j -= 1
+            continue
+        symbol, kind = arcs[move // 2, SYMBOL], arcs[move // 2, KIND]
+        row[GUESSED] += kind == GUESS
+        if move % 2 == 0:
+            row[DOUBLED if symbol == key[j - 1] else INSERTED] += _SKIPS[kind] < 0
+        elif kind != ANY and (symbol == key[j - 1] or close[symbol, key[j - 1]]):
+            row[INFORMATION] += gains[j - 1]
+            row[CLOSE] += symbol != key[j - 1]
+        else:
+            row[WRONG] += 1
+        node, j = arcs[move // 2, SOURCE], j - move % 2
+    return node, j

@@ -9,6 +9,7 @@ import numpy as np
 from belieftrack.domain import Directory, Slot
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN, Codes
+from belieftrack.errors import DomainError
 from belieftrack.understanding.text.cache import cached
 from belieftrack.understanding.text.grams import Grams, index_keys
 from belieftrack.understanding.text.language import Language, lower, symbols
@@ -83,6 +84,8 @@ class Lexicon(ABC):
         else:
             lines = lower("".join([value.replace("\n", " ") + "\n" for value in values]))
             lines = self._language.sounds(lines) if sound else symbols(lines)
+        if lines.count("\n") != len(values):
+            raise DomainError("A rule in the language file's `sounds` adds or removes line ends")
         return lines.encode("latin-1")
 
     def _quantity(self, value: str) -> str:

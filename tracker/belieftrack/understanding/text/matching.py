@@ -25,12 +25,13 @@ from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
 from belieftrack.understanding.text.utterance import USUAL_CONFIDENCE
 
-CANDIDATES = 16
+CANDIDATES, MORE_CANDIDATES, MANY_VALUES = 16, 48, 50_000
 LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the index's best
 # More than this is a poor match: not enough to claim words, nor to stand for a slot not asked for.
 CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 40.0, -40.0
-_AGAINST_HINT, _SLIP = -6.0, -4.0  # on the score of a value that the caller went on to correct
+# On the score of a value that defies a spelling hint, and of one that the caller then corrected.
+_AGAINST_HINT, _SLIP = -6.0, -4.0
 
 
 class Attempt(Struct, frozen=True, gc=False, array_like=True):
@@ -86,12 +87,13 @@ class Matcher:
         sureness = calibration.weights.get("confidence", 0.0) * attempt.sureness
         return calibration.novel + calibration.complete * attempt.complete + sureness
 
-    def search(self, attempt: Attempt, wanted: int = CANDIDATES) -> Matches:
-        """Match the values that the index offers."""
+    def search(self, attempt: Attempt, wanted: int = 0) -> Matches:
+        """Match the values that the index offers: the likely ones, or else `wanted` of them."""
         lexicon, graphs = self.lexicon, _unfold(attempt)
         # With other words about, the index's best may be some other slot's value.
         alone = attempt.before == attempt.after == NOTHING
-        lead = LEAD if alone and wanted <= CANDIDATES else NO_LEAD
+        lead = LEAD if alone and not wanted else NO_LEAD
+        wanted = wanted or (CANDIDATES if lexicon.size < MANY_VALUES else MORE_CANDIDATES)
         found: dict[int, None] = {}
         for graph, view in zip(graphs, lexicon.views, strict=False):
             keys = grams.search(

@@ -41,6 +41,20 @@ def _found(match: re.Match[str], places: list[int], values: list[str]) -> Found:
     return Found(places[first], places[first + match[0].count(" ") - 1] + 1, values)
 
 
+def _first_that_fits(
+    patterns: list[re.Pattern[str]],
+    sketch: str,
+    places: list[int],
+    read: Callable[[re.Match[str]], list[str]],
+) -> list[Found]:
+    """All that the first pattern finds, among those that find a real value."""
+    for pattern in patterns:
+        matches = pattern.finditer(sketch)
+        if found := [_found(match, places, values) for match in matches if (values := read(match))]:
+            return found
+    return []
+
+
 # Recognisers write "nineteen seventy one" as "1971", "19 71" or "1970 1".
 _YEAR = r"(?P<y>(?:19|20)(?:\d0 \d|00 \d\d)|(?:1[89]|20) ?\d ?\d|\d\d|0 \d)"
 _DAY, _MONTH = r"(?P<d>(?:0 )?\d\d?)", r"(?P<m>(?:0 )?\d\d?)"
@@ -64,15 +78,9 @@ def find_dates(words: list[Word], language: Language) -> list[Found]:
     """Dates in ISO 8601. One without a year is written `--05-15`."""
     months = language.months
     sketch, places = _sketch(words, language, lambda w: f"m{months[w]}" if w in months else None)
-    for pattern in _DATES:
-        found = [
-            _found(match, places, values)
-            for match in pattern.finditer(sketch)
-            if (values := list(dict.fromkeys(_dates(match, language))))
-        ]
-        if found:
-            return found
-    return []
+    return _first_that_fits(
+        _DATES, sketch, places, lambda match: [*dict.fromkeys(_dates(match, language))]
+    )
 
 
 def _dates(match: re.Match[str], language: Language) -> Iterator[str]:
@@ -123,15 +131,7 @@ def find_times(words: list[Word], language: Language) -> list[Found]:
     sketch, places = _sketch(words, language, marks.get)
     texts = {word.text for word in words}
     am, pm = (not texts.isdisjoint(half.split()) for half in (clock.am, clock.pm))
-    for pattern in _TIMES:
-        found = [
-            _found(match, places, values)
-            for match in pattern.finditer(sketch)
-            if (values := _times(match, am, pm))
-        ]
-        if found:
-            return found
-    return []
+    return _first_that_fits(_TIMES, sketch, places, lambda match: _times(match, am, pm))
 
 
 def _times(match: re.Match[str], am: bool, pm: bool) -> list[str]:
