@@ -16,8 +16,8 @@ from benchmarks.concepts import corpus as dstc2
 from benchmarks.identification import corpus as evi
 
 M, N = 4, 4
-PRACTICE, ADVISED, EVI_CALLS = 4_000, 120, 250
-ERROR_RATES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4)
+PRACTICE, ADVISED, EVI_CALLS = 4_000, 200, 250
+ERROR_RATES = (0.03, 0.1, 0.2, 0.3, 0.35, 0.45)
 
 
 def one_view(calls, text):
@@ -51,12 +51,14 @@ def from_evi():
 
 
 def from_simulation():
-    """Calls that follow no plan, and calls that follow the advice over a line that repeats errors."""
-    domain = practice_domain(seed=1)
-    tracker = Tracker(domain, Model(concepts=HEURISTIC))
-    played = (call for rate in ERROR_RATES for call in play_calls(tracker, rate, ADVISED, 1009))
-    advised = read_calls(domain, [event for call in played for event in call.events])
-    return [Lessons(*practice_calls(PRACTICE), False), Lessons(domain, advised, False)]
+    """Calls with no plan, and calls that follow the advice over a line that repeats its errors."""
+    practice, domain = Lessons(*practice_calls(PRACTICE), lexicon=False), practice_domain(seed=1)
+    events = []
+    for seed, model in enumerate([HEURISTIC, fit([practice])], 1_000):
+        tracker = Tracker(domain, Model(concepts=model))
+        for rate in ERROR_RATES:
+            events += [e for call in play_calls(tracker, rate, ADVISED, seed) for e in call.events]
+    return [practice, Lessons(domain, read_calls(domain, events), lexicon=False)]
 
 
 def fit(lessons):

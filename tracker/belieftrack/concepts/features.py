@@ -126,14 +126,12 @@ class Features:
         if result.nbest:
             yes, no = answers(turn.spoken)
             facts += (SHARED, f.HAS_TEXT, 1, SHARED, f.SPOKEN_YES, yes, SHARED, f.SPOKEN_NO, no)
-        elif not result.interpretations:
-            facts += (SHARED, f.NO_MATCH, 1)
         if result.input == "dtmf":
             facts += (SHARED, f.KEYPAD, 1)
         if prompt.spell:
             facts += (SHARED, f.SPELLED, 1)
         if len(prompt.confirmed) > 1:
-            facts += (SHARED, f.CONFIRMED_TOGETHER, 1)
+            facts += (SHARED, f.CONFIRMED_TOGETHER, 1 - 1 / len(prompt.confirmed))
         for act in prompt.acts:
             if type(act) is Other:
                 facts += (SHARED, numbers[f"system: {act.name}"], 1)

@@ -85,8 +85,8 @@ def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
 
 
 def is_silent(result: AsrResult) -> bool:
-    """Silence, or a recogniser's failure, says nothing of any concept."""
-    return not (result.nbest or result.interpretations or result.status == "no_match")
+    """A turn in which nothing was recognised says nothing of any concept."""
+    return not (result.nbest or result.interpretations)
 
 
 def answers(groups: list[Group]) -> tuple[float, float]:
