@@ -19,7 +19,7 @@ from belieftrack.messages import (
     SystemAct,
 )
 from belieftrack.offline.wording import describe
-from belieftrack_worker.terminal import belief_view, speech_view
+from belieftrack_worker.terminal import MARGIN, belief_view, speech_view
 
 DIALOG_ID = "try"
 HELP = """\
@@ -100,7 +100,7 @@ def _answers(call: Call, console: Console) -> Iterator[str]:
             asked = speech_view("system", describe(call.question))
             if sys.stdin.isatty():
                 console.print(asked)
-                line = input("   caller ")
+                line = input(f"{'caller':>{MARGIN}} ")
             else:
                 line = input()
                 console.print(asked, speech_view("caller", line))

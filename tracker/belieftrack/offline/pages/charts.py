@@ -44,6 +44,7 @@ class Bar(NamedTuple):
 
 
 class Waterfall(NamedTuple):
+    scale: str
     ticks: list[Tick]
     bars: list[Bar]
 
@@ -62,14 +63,14 @@ def odds_waterfall(path: list[float]) -> Waterfall:
 
     ticks = [Tick(place(n), _odds_label(n)) for n in range(low, high + 1) if n % stride == 0]
     bars = [Bar(place(a), place(b), factor(10 ** (b - a))) for a, b in pairwise(levels)]
-    return Waterfall(ticks, bars)
+    return Waterfall("odds", ticks, bars)
 
 
 def points_waterfall(path: list[float]) -> Waterfall:
     """On a plain scale, for a value that starts from nothing because it has not been said."""
     moves = [(a, b, round(100 * (b - a))) for a, b in pairwise(path)]
     bars = [Bar(a, b, f"{points:+} points" if points else "no change") for a, b, points in moves]
-    return Waterfall(PERCENT_TICKS, bars)
+    return Waterfall("probability", PERCENT_TICKS, bars)
 
 
 def course_chart(paths: list[tuple[str, str, list[float]]]) -> Chart:

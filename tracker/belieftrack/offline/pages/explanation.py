@@ -144,7 +144,7 @@ def _nest(tree: list[Branch]) -> list[Twig]:
     twigs = []
     for branch in tree:
         known = {} if branch.parent is None else _fixed(tree[branch.parent])
-        split = {slot: value for slot, value in _fixed(branch).items() if slot not in known}
+        split = {slot: value for slot, value in _fixed(branch).items() if known.get(slot) != value}
         twigs.append(Twig(branch, split, []))
     mass = [branch.partition.p for branch in tree]
     for place in reversed(range(1, len(tree))):
