@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 
 import pytest
@@ -23,6 +24,7 @@ from belieftrack_worker.http.messages import MAX_REQUEST_BYTES
 from belieftrack_worker.http.sealing import Seal, local_secret
 from belieftrack_worker.processes import free_port
 
+PROGRAM = [sys.executable, "-m", "belieftrack_worker"]
 TOKEN = {"Authorization": "Bearer open-sesame"}
 
 
@@ -48,7 +50,7 @@ class Server:
 @contextmanager
 def running(domain, *options, tls=None, **variables):
     port = free_port()
-    command = [sys.executable, "-m", "belieftrack_worker", "serve", domain, "--port", str(port)]
+    command = [*PROGRAM, "serve", domain, "--port", str(port)]
     variables = os.environ | {"XDG_STATE_HOME": str(domain.parent)} | variables
     with subprocess.Popen([*command, *options], stderr=subprocess.PIPE, env=variables) as process:
         try:
@@ -165,7 +167,7 @@ def test_state_of_another_key_or_domain_is_foreign(tmp_path, monkeypatch):
         ({"events": [result(0), result(1, status="SECRET")]}, "`$.events[1].status`"),
         ({"events": [result(0), result(1, dialog_id="SECRET")]}, "`$.events[1].dialog_id`"),
         ({"events": [result(0, system=[{"act": "request", "slots": ["SECRET"]}])]}, "slots`"),
-        ({"events": [result(900)]}, "urn"),
+        ({"events": [result(900)]}, "earlier turns are missing"),
         ({"events": [result(0)] * 1001}, "<= 1000"),
     ],
     ids=range(11),
@@ -177,9 +179,25 @@ def test_a_bad_request_is_told_the_field_and_not_the_words(server, body, message
     assert b"SECRET" not in answer
 
 
+def test_an_erased_customer_stops_appearing_in_a_live_call(tmp_path):
+    (people := tmp_path / "people.csv").write_text("id,name\n1,Ann\n2,Bob\n")
+    (domain := tmp_path / "domain.toml").write_text(
+        '[directory]\nsource = "people.csv"\nid = "id"\n[slots.name]\ncolumn = "name"'
+    )
+    with running(domain, "--reload-interval", "0.05") as server:
+        _, before = server.step([result(0, nbest=[{"text": "ann"}])])
+        people.write_text("id,name\n2,Bob\n")
+        while b"belieftrack_directory_rows 1.0" not in server.ask("/metrics")[1]:
+            time.sleep(0.1)
+        _, after = server.step([result(1)], state=before["state"])
+    assert before["beliefs"][0]["listings"][0]["id"] == "1"
+    assert [listing["id"] for listing in after["beliefs"][0]["listings"]] == ["2"]
+
+
 def test_limits_and_wrong_addresses(server):
     assert server.ask("/v1/step", b"x", {"Content-Length": MAX_REQUEST_BYTES + 1})[0] == 413
     assert server.ask("/v1/step", iter([b" " * (MAX_REQUEST_BYTES + 1)]))[0] == 413
+    assert server.ask("/v1/step", b"plain", {"Content-Encoding": "gzip"})[0] == 400
     assert server.ask("/v1/step")[0] == 405
     assert server.ask("/SECRET")[0] == 404
     assert server.step([result(0)], {"Host": "example.test"})[0] == 403
@@ -187,6 +205,14 @@ def test_limits_and_wrong_addresses(server):
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
         connection.sendall(b"SECRET / HTTP/1.1\r\n\r\n")
         assert b" 400 " in connection.recv(100)
+
+
+def test_a_port_in_use_gives_one_line(server, domain):
+    command = ["serve", domain, "--port", str(server.port)]
+    variables = os.environ | {"XDG_STATE_HOME": str(domain.parent)}
+    done = subprocess.run([*PROGRAM, *command], capture_output=True, env=variables)
+    assert done.stderr.endswith(b"address already in use\n")
+    assert done.stderr.count(b"\n") == 1
 
 
 def test_a_token_guards_all_but_health(guarded):

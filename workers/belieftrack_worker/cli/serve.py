@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from belieftrack import Tracker
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option, option
 
 
@@ -26,6 +25,12 @@ from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, mode
 )
 @option("--https-cert-file", type=EXISTING_FILE, help="Serve HTTPS with this certificate chain.")
 @option("--https-key-file", type=EXISTING_FILE, help="Its key, if in a file of its own.")
+@option(
+    "--reload-interval",
+    type=click.FloatRange(0, min_open=True),
+    default=2,
+    help="Seconds between looks for a new directory or model.",
+)
 def command(
     domain: Path,
     model: Path | None,
@@ -35,6 +40,7 @@ def command(
     state_key_file: Path | None,
     https_cert_file: Path | None,
     https_key_file: Path | None,
+    reload_interval: float,
 ) -> None:
     """Answer each turn over HTTP, in the same request, without Kafka.
 
@@ -43,6 +49,7 @@ def command(
     from belieftrack_worker.http.app import Api, is_loopback
     from belieftrack_worker.http.sealing import MIN_KEY_LENGTH, local_secret
     from belieftrack_worker.http.server import serve
+    from belieftrack_worker.reloads import Reloader
 
     token = _secret(token_file, "BELIEFTRACK_TOKEN")
     if token == "":
@@ -58,7 +65,9 @@ def command(
             "token. `openssl rand -hex 32` makes one"
         )
     tls = _tls(https_cert_file, https_key_file)
-    api = Api(Tracker.load(domain, model), key or local_secret(domain), token)
+    reloader = Reloader(domain, model)
+    reloader.watch(reload_interval)
+    api = Api(reloader, key or local_secret(domain), token)
     address = f"http{'s' if tls else ''}://{f'[{host}]' if ':' in host else host}:{port}"
     serve(
         api.application(),

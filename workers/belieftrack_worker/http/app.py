@@ -11,18 +11,32 @@ from time import perf_counter
 from urllib.parse import urlsplit
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    ProcessCollector,
+    generate_latest,
+)
 
-from belieftrack import EventError, Tracker, encode
+from belieftrack import EventError, encode
 from belieftrack.errors import StateError
+from belieftrack_worker import metrics
 from belieftrack_worker.http.messages import MAX_REQUEST_BYTES, REFUSALS, Problem
-from belieftrack_worker.http.metrics import HttpMetrics
 from belieftrack_worker.http.sealing import Seal
 from belieftrack_worker.http.service import answer
+from belieftrack_worker.reloads import Reloader, Version
 from belieftrack_worker.schemas import openapi
+from belieftrack_worker.streaming.drift import observe_belief
 
 BODY_SECONDS = 30
 _JSON = {"Content-Type": "application/json", "Cache-Control": "no-store"}
+_METRICS = metrics.Catalogue(
+    [
+        *(metrics.HTTP_STEP, metrics.HTTP_REFUSED, metrics.TURNS),
+        *(metrics.VERSIONS, metrics.DIRECTORY_ROWS, metrics.RELOADS, metrics.RELOAD_FAILED),
+        *(metrics.TOP_BELIEF, metrics.UNLISTED, metrics.ADVICE),
+    ]
+)
 _log = logging.getLogger(__name__)
 
 Handler = Callable[[web.Request], Awaitable[web.Response]]
@@ -41,12 +55,20 @@ def is_loopback(host: str) -> bool:
 class Api:
     """The step runs on the event loop, since it takes less time than a hand-over to a thread."""
 
-    def __init__(self, tracker: Tracker, secret: str, token: str | None) -> None:
-        self._tracker, self._seal = tracker, Seal(secret, tracker.domain.spec)
+    def __init__(self, reloader: Reloader, secret: str, token: str | None) -> None:
+        self._reloader, self._secret = reloader, secret
         self._token = token.encode() if token else None
-        self._metrics = HttpMetrics()
-        for status in REFUSALS:
-            self._metrics.refused.labels(status)
+        self._take_up(reloader.version)
+        self._registry = CollectorRegistry()
+        self._registry.register(_METRICS)
+        ProcessCollector(registry=self._registry)
+
+    def _take_up(self, version: Version) -> None:
+        self._version, self._seal = version, Seal(self._secret, version.tracker.domain.spec)
+        self._headers = _JSON | {
+            "Belieftrack-Directory": version.directory.decode(),
+            "Belieftrack-Model": version.model.decode(),
+        }
 
     def application(self) -> web.Application:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
@@ -68,17 +90,17 @@ class Api:
             scheme, _, given = request.headers.get("Authorization", "").partition(" ")
             right = hmac.compare_digest(given.encode(errors="surrogateescape"), self._token)
             if not right or scheme.lower() != "bearer":
-                return self._refuse(401, headers={"WWW-Authenticate": "Bearer"})
+                return _refuse(401, headers={"WWW-Authenticate": "Bearer"})
         # A web page can point its own name at 127.0.0.1, and would then read our answers.
         elif private and not is_loopback(request.headers.get("Host", "localhost")):
-            return self._refuse(403)
+            return _refuse(403)
         if request.method != method and (request.method, method) != ("HEAD", "GET"):
-            return self._refuse(405, headers={"Allow": method})
+            return _refuse(405, headers={"Allow": method})
         return await handler(request)
 
     async def _step(self, request: web.Request) -> web.Response:
         if (request.content_length or 0) > MAX_REQUEST_BYTES:
-            return self._refuse(413)
+            return _refuse(413)
         try:
             # A timer would cost the usual request, whose body came with its headers.
             reading = request.read()
@@ -86,43 +108,48 @@ class Api:
                 reading if request.content.is_eof() else asyncio.wait_for(reading, BODY_SECONDS)
             )
         except web.HTTPRequestEntityTooLarge:
-            return self._refuse(413)
-        except (TimeoutError, ConnectionError, web.RequestPayloadError):
-            return self._refuse(408)
+            return _refuse(413)
+        except web.RequestPayloadError:
+            return _refuse(400, "The body is not in the encoding that its headers name")
+        except (TimeoutError, ConnectionError):
+            return _refuse(408)
 
         start = perf_counter()
+        if self._reloader.version is not self._version:
+            self._take_up(self._reloader.version)
         try:
-            response = answer(self._tracker, self._seal, body)
+            response = answer(self._version.tracker, self._seal, body)
             body = encode(response)
         except EventError as error:
-            return self._refuse(400, str(error))
+            return _refuse(400, str(error))
         except StateError as error:
-            return self._refuse(409, str(error))
+            return _refuse(409, str(error))
         except Exception as error:
             # Its message could hold a caller's words.
             frames = "".join(traceback.format_tb(error.__traceback__))
             _log.error("The step failed with %s\n%s", type(error).__name__, frames)
-            return self._refuse(500)
-        self._metrics.seconds.observe(perf_counter() - start)
-        self._metrics.turns.inc(len(response.beliefs))
-        return web.Response(body=body, headers=_JSON)
+            return _refuse(500)
+        for belief in response.beliefs:
+            observe_belief(belief)
+        metrics.HTTP_STEP.observe(perf_counter() - start)
+        return web.Response(body=body, headers=self._headers)
 
     async def _expose_metrics(self, _: web.Request) -> web.Response:
-        body = generate_latest(self._metrics.registry)
+        body = generate_latest(self._registry)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     async def _describe(self, _: web.Request) -> web.Response:
-        return web.Response(body=encode(openapi(self._tracker.domain.spec)), headers=_JSON)
+        spec = self._reloader.version.tracker.domain.spec
+        return web.Response(body=encode(openapi(spec)), headers=_JSON)
 
     async def _health(self, _: web.Request) -> web.Response:
         return web.Response(text="ok\n")
 
     async def _not_found(self, _: web.Request) -> web.Response:
-        return self._refuse(404)
+        return _refuse(404)
 
-    def _refuse(
-        self, status: int, cause: str = "", headers: dict[str, str] | None = None
-    ) -> web.Response:
-        self._metrics.refused.labels(status).inc()
-        body = encode(Problem(cause or REFUSALS[status]))
-        return web.Response(status=status, body=body, headers=_JSON | (headers or {}))
+
+def _refuse(status: int, cause: str = "", headers: dict[str, str] | None = None) -> web.Response:
+    metrics.HTTP_REFUSED.add(1, str(status))
+    body = encode(Problem(cause or REFUSALS[status]))
+    return web.Response(status=status, body=body, headers=_JSON | (headers or {}))

@@ -7,7 +7,7 @@ from msgspec import Meta, Raw, Struct
 from belieftrack.messages import Belief, TurnTimeout
 
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
-MAX_REQUEST_EVENTS = 1_000  # timeouts included, since each may cost a turn
+MAX_REQUEST_EVENTS = 1_000
 
 REFUSALS = {
     400: "The request or one of its events is not valid",

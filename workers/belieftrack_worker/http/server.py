@@ -32,4 +32,5 @@ def serve(
             loop=uvloop.new_event_loop(),
         )
     except OSError as error:
-        raise BeliefTrackError(f"Cannot listen on {host} port {port}: {error.strerror}") from None
+        cause = str(error.strerror).rpartition(": ")[2]
+        raise BeliefTrackError(f"Cannot listen on {host} port {port}: {cause}") from None

@@ -3,7 +3,7 @@
 import msgspec
 
 from belieftrack import Belief, EventError, Tracker, decode_event, timeouts_due
-from belieftrack_worker.http.messages import MAX_REQUEST_EVENTS, StepRequest, StepResponse
+from belieftrack_worker.http.messages import StepRequest, StepResponse
 from belieftrack_worker.http.sealing import Seal
 
 _requests = msgspec.json.Decoder(StepRequest)
@@ -31,8 +31,6 @@ def answer(tracker: Tracker, seal: Seal, body: bytes) -> StepResponse:
 
     # As the end of the file is in `replay`, the end of the request is a timeout.
     timeouts = [] if request.wait else timeouts_due(state, dialog_id)
-    if len(request.events) + len(timeouts) > MAX_REQUEST_EVENTS:
-        raise EventError("Too many earlier turns are missing. Turns count up from 0 in each dialog")
     for timeout in timeouts:
         state, applied = tracker.step(state, timeout)
         beliefs += applied
