@@ -19,6 +19,7 @@ from belieftrack.messages import (
     SystemAction,
     TurnTimeout,
 )
+from belieftrack.offline.evaluate.calls import read_truth
 from belieftrack.partitions import Branch
 from belieftrack.understanding.vendors import read_vendor
 
@@ -50,7 +51,7 @@ class Explanation(Struct, frozen=True):
     callers: list[Subject]  # most probable at the end first; none without a directory
     values: list[Subject]  # of the slots that stand alone
     listings: dict[str, dict[str, str]]  # the values of every listing that a belief names
-    label: Label | None
+    label: Label  # empty for a dialog that has none
     refused: list[str]  # the cause for each event that was not applied
 
 
@@ -68,7 +69,7 @@ def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
         states.append(state)
         steps.append(Step(result, missing, belief, tracker.tree(state)))
 
-    label, beliefs = _truth(events), [step.belief for step in steps]
+    label, beliefs = _last_label(events), [step.belief for step in steps]
     callers, listings = _callers(tracker, states, beliefs, label)
     values = _values(tracker.domain, beliefs, label)
     return Explanation(events[0].dialog_id, steps, callers, values, listings, label, refused)
@@ -109,25 +110,21 @@ def _pair(
     return turns, refused
 
 
-def _truth(events: list[Event]) -> Label | None:
-    """What the labels say of the end of the call. One for the whole call outranks any turn's."""
-    labels = [event for event in events if isinstance(event, Label)]
-    labels.sort(key=lambda label: (label.turn is None, label.turn or 0), reverse=True)
-    if not labels:
-        return None
-    listing = next((label.listing for label in labels if label.listing is not UNSET), UNSET)
-    values = next((label.values for label in labels if label.values is not None), None)
-    return Label(labels[0].dialog_id, listing=listing, values=values)
+def _last_label(events: list[Event]) -> Label:
+    """What all the labels say of the end of the call."""
+    listing, values, by_turn = read_truth([event for event in events if isinstance(event, Label)])
+    last = by_turn[max(by_turn)] if by_turn else {}
+    return Label(events[0].dialog_id, listing=listing, values=last | values)
 
 
 def _callers(
-    tracker: Tracker, states: list[DialogState], beliefs: list[Belief], label: Label | None
+    tracker: Tracker, states: list[DialogState], beliefs: list[Belief], label: Label
 ) -> tuple[list[Subject], dict[str, dict[str, str]]]:
     """The winner, its strongest rivals, any that was accepted, the true one, and the unlisted."""
     domain = tracker.domain
     if domain.directory is None or domain.spec.directory is None:
         return [], {}
-    truth = label.listing if label else UNSET
+    truth = label.listing
     peaks: dict[str, float] = {}
     for listing in (listing for belief in beliefs for listing in belief.listings):
         peaks[listing.id] = max(listing.p, peaks.get(listing.id, 0.0))
@@ -158,9 +155,8 @@ def _callers(
     return sorted(callers, key=lambda caller: -caller.path[-1]), listings
 
 
-def _values(domain: Domain, beliefs: list[Belief], label: Label | None) -> list[Subject]:
+def _values(domain: Domain, beliefs: list[Belief], label: Label) -> list[Subject]:
     """Each lone slot's last leading value, and its true one. Before any turn all is unstated."""
-    truth = label.values if label else None
     subjects = []
     for slot in domain.spec.slots:
         if slot in domain.spec.listed_slots:
@@ -169,7 +165,7 @@ def _values(domain: Domain, beliefs: list[Belief], label: Label | None) -> list[
             {entry.value: entry.p for entry in concept.values} if concept else {}
             for concept in (belief.concepts.get(slot) for belief in beliefs)
         ]
-        right = (truth or {}).get(slot)
+        right = (label.values or {}).get(slot)
         for value in dict.fromkeys([next(iter(heads[-1]), None), right]):
             if value is not None:
                 path = [0.0, *(head.get(value, 0.0) for head in heads)]
