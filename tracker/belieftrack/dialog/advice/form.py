@@ -16,6 +16,7 @@ from belieftrack.partitions import Head
 PLAUSIBLE, LIKELY = 0.25, 0.9
 # A form has no other slot to fall back on, so a caller who is heard at all gets more attempts.
 FORM_ATTEMPTS = 5
+_UNMOVED = 0.1  # of the doubt
 _NOTHING = ("", 0.0)
 _EXHAUSTED = GiveUp("exhausted")
 
@@ -24,7 +25,7 @@ class Check(NamedTuple):
     """A value that is due to be read back."""
 
     p: float
-    stuck: bool = False  # whether the answer left `p` as it was
+    stuck: bool = False  # whether the answer left `p` much as it was
 
 
 Checks = dict[str, Check]
@@ -40,13 +41,12 @@ class Form:
     def advise(
         self, before: Checks, notes: Notes, turn: Turn, head: Head, concepts: Concepts
     ) -> tuple[Checks, Advice]:
-        # A rule that caps its belief gains nothing from another yes, so the caller is spared it.
+        # An updater may have a ceiling. Another yes then gains nothing, so the caller is spared it.
+        answered = turn.prompt.confirmed if turn.parsed or turn.spoken else {}
         checks = {
-            slot: Check(
-                p, stuck or (bool(turn.parsed or turn.spoken) and slot in turn.prompt.confirmed)
-            )
+            slot: Check(p, stuck or slot in answered)
             for slot, (p, stuck) in before.items()
-            if _leaders(slot, head, concepts)[0][1] == p
+            if abs(_leaders(slot, head, concepts)[0][1] - p) <= _UNMOVED * (1 - p)
         }
         values, doubt = {}, 0.0
         for slot in self._asked_with:
