@@ -137,3 +137,23 @@ def test_wrong_accepts_stay_within_the_risk_with_a_tenth_of_callers_strangers():
         endings[advice.listing == caller.listing if isinstance(advice, Accept) else None] += 1
     assert 0 < endings[False] <= risk * calls
     assert endings[True] >= 0.85 * calls
+
+
+@pytest.mark.parametrize("p", [0.3, 0.6, 0.9])
+@pytest.mark.parametrize("last", ["Hartley", "Smith", "Twin"])
+def test_a_call_ends_if_the_caller_only_ever_repeats_the_values(tracker, last, p):
+    values = {slot: choices[0] for slot, choices in WORDS.items()} | {"last": last}
+    rivals = {slot: choices[1] for slot, choices in WORDS.items()} | {"last": "Harvey"}
+    state, advice = None, opening(tracker)
+    for turn in range(15 * len(tracker.domain.spec.slots)):
+        slots = advice.slots if isinstance(advice, Request) else advice.values
+        entries = [
+            Interpretation([Inform({slot: each[slot] for slot in slots})], share)
+            for each, share in ((values, p * 0.51), (rivals, p * 0.49))
+        ]
+        result = AsrResult("c", turn, interpretations=entries, system=[advice])
+        state, [belief] = tracker.step(state, result)
+        advice = belief.advice.then if isinstance(belief.advice, Accept) else belief.advice
+        if not isinstance(advice, Request | Confirm):
+            break
+    assert not isinstance(advice, Request | Confirm)

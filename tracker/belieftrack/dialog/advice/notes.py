@@ -19,7 +19,7 @@ class Note(Struct, frozen=True, gc=False, array_like=True):
     last: str = ""  # the value that led in the last attempt
     echoed: bool = False  # whether it had led in the attempt before too
     said: tuple[str, ...] = ()  # the only values that may be read out
-    confirms: int = 0  # since the last attempt
+    confirms: int = 0  # since it was last asked for
 
 
 Notes = dict[str, Note]
@@ -45,12 +45,15 @@ class NoteTaker:
             if note.said:
                 said = tuple(dict.fromkeys(said + note.said))[:_REMEMBERED]
             spelled |= note.spelled
-            notes[slot] = Note(note.attempts + 1, spelled, value or note.last, echoed, said)
+            last, confirms = value or note.last, 0 if slot in prompt.requested else note.confirms
+            notes[slot] = Note(note.attempts + 1, spelled, last, echoed, said, confirms)
         if prompt.explicit:
             for slot in prompt.confirmed:
                 note = notes.get(slot, UNTOUCHED)
                 notes[slot] = replace(note, confirms=note.confirms + 1)
-        return notes, bool(turn.parsed) and 0 < echoes == len(heard)
+        return notes, 0 < echoes == len(heard) and bool(turn.parsed) and not turn.parsed[
+            0
+        ].shape.answer
 
     def _heard(self, turn: Turn) -> dict[str, tuple[str, tuple[str, ...]]]:
         """For each slot that was given, its leading value and those that may be read out.

@@ -9,7 +9,7 @@ from belieftrack.understanding.text import Language
 from belieftrack.understanding.text.lexicon import WORDY
 
 MAX_ATTEMPTS = 3
-MAX_CONFIRMS = 2  # after each attempt
+MAX_CONFIRMS = 2  # after each request
 _SERIOUS = 0.25
 
 _GIVEN_NAME = re.compile(r"first|given|fore|^f_?name|imi[eę]", re.IGNORECASE)
