@@ -80,8 +80,8 @@ def code_at(postings: Offsets, place: int) -> int:
 def read_rows(cells: Bytes, layout: Offsets, postings: Offsets, places: Codes) -> Codes:
     """The codes of the rows at these places of slot 0's order, a line for each row."""
     goals = np.empty((len(places), len(layout)), np.int32)
-    for line, place in enumerate(places):
-        read_row(cells, layout, 0, place, code_at(postings, place), goals[line])
+    for line in range(len(places)):
+        read_row(cells, layout, 0, places[line], code_at(postings, places[line]), goals[line])
     return goals
 
 
