@@ -1,7 +1,8 @@
 # Needs Python 3.11 or later. Everything else is installed into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 
 .PHONY: demo test lint benchmarks schemas lock install
 
