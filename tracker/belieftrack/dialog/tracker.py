@@ -46,9 +46,13 @@ class Tracker:
     def load(cls, domain: str | Path, model: str | Path | None = None) -> "Tracker":
         """Open a domain file and a model file, and have all code compiled before any call."""
         tracker = cls(Domain.load(domain), Model.load(model) if model else None)
-        for part in (tracker.reader, tracker._joint, tracker._concepts):
-            part.warm_up()
+        tracker.warm_up()
         return tracker
+
+    def warm_up(self) -> None:
+        """Run every compiled function once, so that no caller waits for numba."""
+        for part in (self.reader, self._joint, self._concepts):
+            part.warm_up()
 
     def step(self, state: DialogState | None, event: Event) -> tuple[DialogState, list[Belief]]:
         """Apply one event to its dialog's state, which is None for a new dialog.
