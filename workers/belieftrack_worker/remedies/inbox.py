@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from belieftrack_worker.remedies.transport import Consumer, Records
 
-_BUFFER_BYTES = 1024 * 1024
+FETCH_BYTES = 1024 * 1024
 _RECORD_OVERHEAD = 200
 
 
@@ -50,7 +50,7 @@ class Lane:
 
     def regulate(self) -> None:
         """Fetch only while the buffer has room."""
-        if self._paused != (self._size > _BUFFER_BYTES):
+        if self._paused != (self._size > FETCH_BYTES):
             self._paused = not self._paused
             (self._client.pause if self._paused else self._client.resume)(self.place)
 

@@ -10,13 +10,14 @@ from aiokafka import TopicPartition
 from aiokafka.errors import CommitFailedError, KafkaTimeoutError
 
 from belieftrack_worker import metrics
-from belieftrack_worker.remedies.inbox import Lane, take
+from belieftrack_worker.remedies.inbox import FETCH_BYTES, Lane, take
 from belieftrack_worker.remedies.table import CLAIM, Table, TablePartition
 from belieftrack_worker.remedies.transport import Consumer, Outgoing, Producer, Records
 
 log = logging.getLogger(__name__)
 
-BATCH_EVENTS = 200  # from each partition
+_BATCH_EVENTS = 200  # from each partition
+_RESTORE_FETCH_BYTES = 8 * FETCH_BYTES  # on a slow link, round trips are what recovery waits for
 _TICK_SECONDS = 0.05
 _COMMIT_SECONDS = 0.2
 
@@ -34,7 +35,7 @@ class Term:
         inputs: Sequence[str],
         partitions: int,
     ) -> None:
-        self.producer, self.table, self.inputs = producer, table, inputs
+        self.table, self._producer, self._inputs = table, producer, inputs
         self.numbers = sorted({place.partition for place in consumer.assignment()})
         self.served: dict[int, TablePartition] = {}
         self.handled: dict[TopicPartition, int] = {}  # all output before these is acknowledged
@@ -50,7 +51,7 @@ class Term:
     async def open(self) -> None:
         """Claim each partition, and start to read its changelog up to the claim."""
         client, changelog = self._consumer.client, self.table.changelog_topic_name
-        claims = await self.producer.deliver(
+        claims = await self._producer.deliver(
             {TopicPartition(changelog, number): [CLAIM] for number in self.numbers}
         )
         # A deposed worker can write a claim too, but only the owner gets past this.
@@ -58,6 +59,7 @@ class Term:
         places = self._places(self.numbers)
         starts = await asyncio.gather(*map(client.position, places))
         self.handled = dict(zip(places, starts, strict=True))
+        self._consumer.fetch_up_to(_RESTORE_FETCH_BYTES)
         for place, epoch in claims.items():
             partition = TablePartition(self.table, place.partition, epoch)
             self._restoring[place.partition] = partition
@@ -79,9 +81,9 @@ class Term:
             batch = {
                 number: records
                 for number, (first, second) in self._lanes.items()
-                if (first.queue or second.queue) and (records := take(first, second, BATCH_EVENTS))
+                if (first.queue or second.queue) and (records := take(first, second, _BATCH_EVENTS))
             }
-            more = any(len(records) == BATCH_EVENTS for records in batch.values())
+            more = any(len(records) == _BATCH_EVENTS for records in batch.values())
             lanes = [lane for pair in self._lanes.values() for lane in pair]
             taken = {lane.place: lane.offset for lane in lanes}
             yield batch
@@ -97,7 +99,7 @@ class Term:
         if not changes:
             return
         began = time.perf_counter()
-        last = await self.producer.deliver(changes)
+        last = await self._producer.deliver(changes)
         # A new owner reads up to its claim. So if nobody wrote since our last record, it will
         # find these too; if somebody did, one of us is deposed.
         if any(
@@ -116,13 +118,14 @@ class Term:
         if records:
             self._consumer.fetching.set()
             began = time.perf_counter()
-            await self.producer.deliver(records)
+            await self._producer.deliver(records)
             metrics.STAGE.observe(time.perf_counter() - began, "publish")
 
     async def keep_committing(self) -> None:
         while True:
             await self.commit()
-            self._report()
+            for side, name in enumerate(metrics.LAG.cells):
+                metrics.LAG.set(sum(lanes[side].lag or 0 for lanes in self._lanes.values()), name)
             await asyncio.sleep(_COMMIT_SECONDS)
 
     async def commit(self) -> None:
@@ -147,7 +150,7 @@ class Term:
             await asyncio.sleep(_TICK_SECONDS / 5)
 
     def _places(self, numbers: Iterable[int]) -> list[TopicPartition]:
-        return [TopicPartition(topic, number) for number in numbers for topic in self.inputs]
+        return [TopicPartition(topic, number) for number in numbers for topic in self._inputs]
 
     async def _ends(self, places: list[TopicPartition]) -> dict[TopicPartition, int]:
         while True:
@@ -161,8 +164,8 @@ class Term:
             raise DeposedError
 
     def _receive(self, place: TopicPartition, records: Records) -> None:
-        if place.topic in self.inputs:
-            lane = self._lanes[place.partition][self.inputs.index(place.topic)]
+        if place.topic in self._inputs:
+            lane = self._lanes[place.partition][self._inputs.index(place.topic)]
             lane.add(records)
             lane.regulate()
         elif partition := self._restoring.get(place.partition):
@@ -173,11 +176,10 @@ class Term:
         """Start on each partition that has been restored. True once all have."""
         client = self._consumer.client
         for number, partition in list(self._restoring.items()):
-            # Read past the claim: compaction may have moved a record there, if its writer woke.
-            if (
-                partition.offset
-                >= max(partition.epoch + 1, client.highwater(partition.changelog) or 0) - 1
-            ):
+            # Read to the very end. A deposed owner may have written a key again after our claim,
+            # and compaction may have removed the earlier record before we came to it.
+            end = client.highwater(partition.changelog) or 0
+            if partition.offset >= max(partition.epoch, end - 1):
                 client.pause(partition.changelog)
                 if partition.offset > partition.epoch:
                     await self._confirm()
@@ -191,15 +193,12 @@ class Term:
             sum(max(p.epoch - p.offset, 0) for p in self._restoring.values())
         )
         if not self._restoring:
+            self._consumer.fetch_up_to(FETCH_BYTES)
             took = time.monotonic() - self._began
             metrics.RECOVERY.observe(took)
             metrics.READY.set(1)
             log.info("Serving partitions %s, restored in %.1f s", self.numbers, took)
         return not self._restoring
-
-    def _report(self) -> None:
-        for side, name in enumerate(metrics.LAG.cells):
-            metrics.LAG.set(sum(lanes[side].lag or 0 for lanes in self._lanes.values()), name)
 
 
 def _behind(offsets: Mapping[TopicPartition, int], ends: Mapping[TopicPartition, int]) -> bool:

@@ -142,6 +142,10 @@ class Consumer(stock.Consumer):
             self.fetching.clear()
         return fetched
 
+    def fetch_up_to(self, size: int) -> None:
+        """Bytes from each partition in one round trip."""
+        self.client._fetcher._max_partition_fetch_bytes = size
+
     def position_now(self, place: TopicPartition) -> int | None:
         state = self.client._subscription.subscription.assignment.state_value(place)
         return state.position if state.has_valid_position else None

@@ -16,7 +16,7 @@ from belieftrack_worker import metrics
 from belieftrack_worker.cluster.framing import RegistryUnavailableError
 from belieftrack_worker.reloads import Reloader
 from belieftrack_worker.remedies import DeposedError, Outgoing, Term, first_of
-from belieftrack_worker.routing import home_input, home_partition
+from belieftrack_worker.routing import home_input, home_partition, origin
 from belieftrack_worker.streaming.layout import Layout
 from belieftrack_worker.streaming.outbox import Outbox
 from belieftrack_worker.streaming.settings import Settings
@@ -58,10 +58,10 @@ class Agent:
             await self._deliver(batch, outbox)
 
     async def _apply_all(self, number: int, records: list[ConsumerRecord], outbox: Outbox) -> None:
-        offsets, shard = self._term.handled, self._shards[number]
-        handled = offsets[self._inputs[0], number], offsets[self._inputs[1], number]
+        shard = self._shards[number]
+        shard.handled = [self._term.handled[topic, number] for topic in self._inputs]
         for received in records:
-            while not self._apply(shard, received, handled, outbox):
+            while not self._apply(shard, received, outbox):
                 await asyncio.sleep(1)
                 if self._term.ending.is_set():
                     raise DeposedError
@@ -69,9 +69,7 @@ class Agent:
                 await asyncio.sleep(0)
                 self._breathe_at = perf_counter() + _BREATH_SECONDS
 
-    def _apply(
-        self, shard: Shard, received: ConsumerRecord, handled: tuple[int, int], outbox: Outbox
-    ) -> bool:
+    def _apply(self, shard: Shard, received: ConsumerRecord, outbox: Outbox) -> bool:
         """Apply, reroute or dead-letter one record. False means that it must be tried again."""
         began = perf_counter()
         try:
@@ -92,7 +90,7 @@ class Agent:
             metrics.REROUTED.add()
             return True
         try:
-            shard.apply(key, stored, event, received, side, handled, self._reloader.version)
+            shard.apply(key, stored, event, received, self._reloader.version)
         except Exception as error:
             _refuse(received, error, outbox)
             if stored and isinstance(event, TurnTimeout):
@@ -179,13 +177,7 @@ def _refuse(received: ConsumerRecord, error: Exception, outbox: Outbox) -> None:
         # Its message could quote the caller, so only its kind and place are told.
         reason, cause = "internal", f"Internal error: {type(error).__name__}"
         frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error(
-            "%s, at offset %d of %s-%d\n%s",
-            cause,
-            received.offset,
-            received.topic,
-            received.partition,
-            frames,
-        )
+        place = origin(received.topic, received.partition, received.offset).decode()
+        log.error("%s, on the event at %s\n%s", cause, place, frames)
     outbox.add_dead_letter(received, cause)
     metrics.DEAD_LETTERS.add(1, reason)

@@ -1,16 +1,20 @@
-"""Signs that the callers, the recogniser or the directory have changed."""
+"""Signs that the callers, the producers, the recogniser or the directory have changed."""
 
-from belieftrack.messages import AsrResult, Belief
+from belieftrack.messages import AsrResult, Belief, Event, Label, TurnTimeout
 from belieftrack_worker import metrics
 
 
 def observe_result(result: AsrResult) -> None:
-    """A vendor's untouched result is not looked into."""
-    if result.vendor is None:
-        length = max(len(result.nbest), len(result.interpretations))
-        metrics.LIST_LENGTH.observe(length)
-        if not length:
-            metrics.EMPTY_LISTS.add()
+    length = max(len(result.nbest), len(result.interpretations))
+    metrics.LIST_LENGTH.observe(length)
+    if not length:
+        metrics.EMPTY_LISTS.add()
+
+
+def observe_unchanged(event: Event) -> None:
+    """Labels, interim results and timeouts that lost change nothing, but are no repeats."""
+    if not isinstance(event, Label | TurnTimeout) and getattr(event, "final", True):
+        metrics.REPEATED.add()
 
 
 def observe_belief(belief: Belief) -> None:

@@ -5,26 +5,30 @@ from collections.abc import Iterator
 from time import perf_counter
 
 from aiokafka import ConsumerRecord
+from msgspec.structs import replace
 
 from belieftrack import DialogState, Event, EventError, decode_state, encode, encode_state
 from belieftrack.dialog.pairing import timeouts_due, turns_heard_of
 from belieftrack.limits import MAX_STATE_BYTES
-from belieftrack.messages import AsrResult, Label, TurnTimeout
+from belieftrack.messages import AsrResult, TurnTimeout
+from belieftrack.understanding.vendors import read_vendor
 from belieftrack_worker import metrics
 from belieftrack_worker.reloads import Version
 from belieftrack_worker.remedies import TablePartition
-from belieftrack_worker.streaming.drift import observe_belief, observe_result
+from belieftrack_worker.routing import home_input
+from belieftrack_worker.streaming.drift import observe_belief, observe_result, observe_unchanged
 from belieftrack_worker.streaming.records import Record, Unsent, decode_record, encode_record
 
 # No dialog has this id. Its `touched` is the time before which all dialogs have expired.
 _EXPIRY_KEY = b""
-_NEW_DIALOG = DialogState()
+_NEW_DIALOG, _ABSENT = DialogState(), Record(0)
 _LOAD, _STEP, _ENCODE = (metrics.STAGE.cells[name] for name in ("load", "step", "encode"))
 
 
 class Shard:
     def __init__(self, table: TablePartition) -> None:
         self.table = table
+        self.handled = [0, 0]  # the output of all events before these offsets has been sent
         self.live = self.stored = 0
         # For each dialog that is held up: since when it has awaited the turns before a number.
         self.waits: dict[bytes, dict[int, float]] = {}
@@ -36,24 +40,19 @@ class Shard:
         self.sweep: Iterator[None] | None = self._take_stock(table.snapshot())
 
     def apply(
-        self,
-        key: bytes,
-        stored: bytes | None,
-        event: Event,
-        received: ConsumerRecord,
-        side: int,
-        handled: tuple[int, int],
-        version: Version,
+        self, key: bytes, stored: bytes | None, event: Event, at: ConsumerRecord, version: Version
     ) -> None:
-        """Step the dialog. The output of all events before the offsets `handled` has been sent."""
+        """Step the dialog, and stage its record and its beliefs."""
         began = perf_counter()
-        record = None if stored is None else decode_record(stored)
+        old = _ABSENT if stored is None else decode_record(stored)
         before, unsent = _NEW_DIALOG, []
-        if record and record.touched >= self._expired_before:
-            before = decode_state(record.state)
-            if record.offset >= handled[record.input]:
-                unsent = record.unsent
+        if stored and old.touched >= self._expired_before:
+            before = decode_state(old.state)
+            if old.offset >= self.handled[old.input]:
+                unsent = old.unsent
         loaded = perf_counter()
+        if isinstance(event, AsrResult) and event.vendor is not None:
+            event = read_vendor(event)  # the step would, but the metrics need its list too
         state, beliefs = version.tracker.step(before, event)
         stepped = perf_counter()
         _LOAD.observe(loaded - began)
@@ -61,45 +60,44 @@ class Shard:
 
         inherited = 0 if key in self.beliefs else len(unsent)
         if state is before:
-            if not isinstance(event, Label | TurnTimeout) and getattr(event, "final", True):
-                metrics.REPEATED.add()
+            observe_unchanged(event)
             if not inherited:
                 return
-        took, at = int((stepped - loaded) * 1e6), received.timestamp
-        unsent += [Unsent(encode(b), version.directory, version.model, at, took) for b in beliefs]
-        waiting = turns_heard_of(state) > state.applied
-        fields = (
-            time.time(),
-            not state.closed,
-            waiting,
-            side,
-            received.offset,
-            encode_state(state),
+        headers = version.directory, version.model, at.timestamp, int((stepped - loaded) * 1e6)
+        new = Record(
+            touched=time.time(),
+            live=not state.closed,
+            waiting=turns_heard_of(state) > state.applied,
+            input=home_input(event),
+            offset=at.offset,
+            state=encode_state(state),
+            unsent=unsent + [Unsent(encode(belief), *headers) for belief in beliefs],
         )
-        value = encode_record(Record(*fields, unsent))
-        if len(value) > MAX_STATE_BYTES:
-            value = encode_record(Record(*fields))
-            if len(value) > MAX_STATE_BYTES:
-                raise EventError(f"The dialog's state would pass {MAX_STATE_BYTES} bytes")
-            self.overflow.append((key, unsent))
-            unsent = []
-        self.table.put(key, value)
-        self.beliefs[key] = unsent
-
-        self.stored += record is None
-        self.live += fields[1] - (record is not None and record.live)
-        if waiting:
+        self._stage(key, new)
+        self.stored += old is _ABSENT
+        self.live += new.live - old.live
+        if new.waiting:
             self._wait_for(key, state)
-        elif record and record.waiting:
+        elif old.waiting:
             self.waits.pop(key, None)
-        if inherited:
-            metrics.REPUBLISHED.add(inherited)
+
+        metrics.REPUBLISHED.add(inherited)
         if isinstance(event, AsrResult) and state is not before:
             observe_result(event)
         for belief in beliefs:
             observe_belief(belief)
-        metrics.STATE_SIZE.observe(len(value))
         _ENCODE.observe(perf_counter() - stepped)
+
+    def _stage(self, key: bytes, record: Record) -> None:
+        value, unsent = encode_record(record), record.unsent
+        if len(value) > MAX_STATE_BYTES:
+            value, unsent = encode_record(replace(record, unsent=[])), []
+            if len(value) > MAX_STATE_BYTES:
+                raise EventError(f"The dialog's state would pass {MAX_STATE_BYTES} bytes")
+            self.overflow.append((key, record.unsent))
+        self.table.put(key, value)
+        self.beliefs[key] = unsent
+        metrics.STATE_SIZE.observe(len(value))
 
     def overdue(self, since: float) -> bool:
         return any(min(waits.values()) <= since for waits in self.waits.values())
