@@ -1,8 +1,10 @@
 """One contender on topics of its own, and the two ways to time it."""
 
+import asyncio
 import random
 import sys
 import time
+from collections import defaultdict
 from contextlib import ExitStack
 from threading import Thread
 from typing import NamedTuple
@@ -10,6 +12,8 @@ from uuid import uuid4
 
 import numpy as np
 import psutil
+import uvloop
+from aiokafka import AIOKafkaProducer
 from confluent_kafka import Consumer, Producer, TopicPartition
 from kafka import KafkaConsumer
 from kafka import TopicPartition as Place
@@ -80,23 +84,9 @@ class Track(ExitStack):
         )
         self.callback(reader.close)
         reader.assign([TopicPartition(*place, end) for place, end in self._ends().items()])
-        producer, due = self._producer(**{"linger.ms": 0}), {}
-        producer.list_topics(self._topics.asr_results)
         reader.poll(1)
-        turns = list(self._calls.turns(int(rate * seconds), 1_000))
-
-        def send():
-            chance, moment = random.Random(SEED), time.perf_counter()
-            for key, _, event in turns:
-                moment += chance.expovariate(rate)
-                if (wait := moment - time.perf_counter()) > 0:
-                    time.sleep(wait)
-                due.setdefault(key, []).append(moment)
-                producer.produce(self._topics.asr_results, event, key)
-                producer.poll(0)
-            producer.flush()
-
-        Thread(target=send, daemon=True).start()
+        turns, due = list(self._calls.turns(int(rate * seconds), 1_000)), defaultdict(list)
+        Thread(target=uvloop.run, args=[self._pace(turns, rate, due)], daemon=True).start()
         self._sent += len(turns)
         times = []
         while len(times) < len(turns):
@@ -104,12 +94,20 @@ class Track(ExitStack):
             times.append(time.perf_counter() - due[belief.key()].pop(0))
         return np.array(times) * 1e3
 
-    def _producer(self, **settings):
-        java_like = {"partitioner": "murmur2", "socket.nagle.disable": True}
-        return Producer({"bootstrap.servers": self._address, **java_like, **settings})
+    async def _pace(self, turns, rate, due):
+        """Like Java's client, aiokafka sends all partitions in one request. librdkafka does not."""
+        async with AIOKafkaProducer(bootstrap_servers=self._address, max_batch_size=1 << 18) as out:
+            await out.partitions_for(self._topics.asr_results)
+            chance, moment = random.Random(SEED), time.perf_counter()
+            for key, _, event in turns:
+                moment += chance.expovariate(rate)
+                while (wait := moment - time.perf_counter()) > 0:
+                    await asyncio.sleep(max(wait, 0.001))
+                due[key].append(moment)
+                await out.send(self._topics.asr_results, event, key)
 
     def _send(self, turns, live):
-        producer = self._producer(**{"enable.idempotence": True})
+        producer = Producer({"bootstrap.servers": self._address, "partitioner": "murmur2"})
         for number, (key, _, event) in enumerate(self._calls.turns(turns, live), 1):
             producer.produce(self._topics.asr_results, event, key)
             if not number % 2_000:
