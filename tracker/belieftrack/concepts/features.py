@@ -13,11 +13,11 @@ from rapidfuzz.fuzz import partial_ratio
 from belieftrack.concepts import vocabulary as f
 from belieftrack.concepts.hypotheses import FIRST
 from belieftrack.concepts.lexicon import Listener
-from belieftrack.concepts.mentions import Mentions, answers, is_silent, read_mentions
+from belieftrack.concepts.mentions import Mentions, answers, is_open, is_silent, read_mentions
 from belieftrack.concepts.words import Words, read_words, spaced
 from belieftrack.domain import Slot
-from belieftrack.evidence import Marginals, Turn
-from belieftrack.messages import Other, Request
+from belieftrack.evidence import Marginals, Prompt, Turn
+from belieftrack.messages import Other
 
 SHARED = -1
 Facts = list[float]
@@ -49,7 +49,7 @@ class Features:
 
     def warm_up(self) -> None:
         if self._listener.shares:
-            self._listener.suggest({}, defaultdict(Mentions))
+            self._listener.suggest(Prompt([]), _NO_WORDS, defaultdict(Mentions))
 
     def read(self, turn: Turn, marginals: Marginals) -> Reading:
         if is_silent(turn.result):
@@ -58,7 +58,7 @@ class Features:
         if turn.result.nbest and self._standalone:
             words = read_words(turn.result)
         if self._listener.shares:
-            self._listener.suggest(words.phrases, touched)
+            self._listener.suggest(turn.prompt, words, touched)
         return Reading(turn, touched, words, self._describe_turn(turn), marginals)
 
     def describe(self, reading: Reading, slot: str, values: list[str]) -> Facts:
@@ -135,8 +135,8 @@ class Features:
         for act in prompt.acts:
             if type(act) is Other:
                 facts += (SHARED, numbers[f"system: {act.name}"], 1)
-            elif type(act) is Request and not act.slots:
-                facts += (SHARED, f.OPEN, 1)
+        if is_open(prompt):
+            facts += (SHARED, f.OPEN, 1)
         if len(result.interpretations) <= _FEW_PARSES:
             for entry in result.interpretations:
                 for name in dict.fromkeys([a.name for a in entry.acts if type(a) is Other]):

@@ -6,23 +6,25 @@ the recogniser's confusions ("chip" for cheap) and the callers' wordings ("anywh
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import exp, sqrt
 
 import numpy as np
 from msgspec import Struct
 
 from belieftrack.compiled import compiled
-from belieftrack.concepts.mentions import ROLES, Mentions
+from belieftrack.concepts.mentions import ROLES, Mentions, is_open
 from belieftrack.concepts.packing import Floats, Indexes, Singles, floats, unpack_weights
-from belieftrack.concepts.words import spaced
+from belieftrack.concepts.words import Words, spaced
 from belieftrack.domain import Slot
+from belieftrack.evidence import Prompt
 
 # A signal bears on one value, and has the same weight for all values of a slot.
 SIGNALS = ("parsed", "faintly parsed", "spoken", "faintly spoken", "verbatim", *ROLES)
 PARSED, SPOKEN, VERBATIM, PROMPTED = 0, 2, 4, 5
 EVERY = -1  # the column of a cue, which bears on every value
-WEAKEST, TOUCHING = 1e-3, 3e-3
+ALWAYS = "<always>"
+WEAKEST, TOUCHING = 1e-3, 3e-3  # to be a hypothesis, and to have an idle concept updated
 _NO_WEIGHTS = np.zeros((0, 0), np.float32)
 
 
@@ -42,19 +44,23 @@ class Lexicon(Struct, frozen=True):
 
 
 def cues_of(
-    phrases: dict[str, float], touched: Mapping[str, Mentions], slots: Mapping[str, object]
+    prompt: Prompt, words: Words, touched: Mapping[str, Mentions], slots: Container[str]
 ) -> dict[str, float]:
     """Roots let the lower entries count, and the scale keeps long utterances from shouting."""
-    cues = phrases.copy()
-    context = {"<always>": 1.0} if phrases else {"<always>": 1.0, "<no text>": 1.0}
+    heard = words.phrases.copy()
+    context = {ALWAYS: 1.0, "<confidence>": sqrt(words.confidence)}
+    if not words.entries:
+        context["<no text>"] = 1.0
+    if is_open(prompt):
+        context["<open question>"] = 1.0
     for slot, mentions in touched.items():
         if slot in slots:
-            cues.update({f"{slot}={value}": p for value, p in mentions.parsed.items()})
+            heard.update({f"{slot}={value}": p for value, p in mentions.parsed.items()})
             if mentions.requested:
                 context[f"<request {slot}>"] = 1.0
             context.update({f"<{role} {slot}>": 1.0 for role in mentions.prompted.values()})
-    length = sum(cues.values()) / 8 + 0.1
-    return {cue: sqrt(share / length) for cue, share in cues.items()} | context
+    length = sum(heard.values()) / 8 + 0.1
+    return {cue: sqrt(share / length) for cue, share in heard.items()} | context
 
 
 class Listener:
@@ -84,14 +90,14 @@ class Listener:
         for column, (_, value) in enumerate(self._values):
             self._spellings.setdefault(spaced(value).strip(), []).append(column)
 
-    def inputs(self, phrases: dict[str, float], touched: Mapping[str, Mentions]) -> Floats:
+    def inputs(self, prompt: Prompt, words: Words, touched: Mapping[str, Mentions]) -> Floats:
         """Threes of row, column and value."""
         inputs: list[float] = []
-        for cue, strength in cues_of(phrases, touched, self.columns).items():
+        for cue, strength in cues_of(prompt, words, touched, self.columns).items():
             if cue in self._rows:
                 inputs += (self._rows[cue], EVERY, strength)
             for column in self._spellings.get(cue, ()):
-                inputs += (VERBATIM, column, sqrt(phrases[cue]))
+                inputs += (VERBATIM, column, sqrt(words.phrases[cue]))
         for slot, mentions in touched.items():
             columns = self.columns.get(slot, {})
             for row, heard in ((PARSED, mentions.parsed), (SPOKEN, mentions.spoken)):
@@ -103,9 +109,9 @@ class Listener:
                     inputs += (PROMPTED + ROLES.index(role), columns[value], 1)
         return floats(inputs)
 
-    def suggest(self, phrases: dict[str, float], touched: defaultdict[str, Mentions]) -> None:
+    def suggest(self, prompt: Prompt, words: Words, touched: defaultdict[str, Mentions]) -> None:
         """Add the values that this turn's cues point to."""
-        p = listen(self._weights, self.bounds, self.inputs(phrases, touched))
+        p = listen(self._weights, self.bounds, self.inputs(prompt, words, touched))
         likeliest = np.flatnonzero(p >= WEAKEST)
         found = list(zip(likeliest.tolist(), p[likeliest].tolist(), strict=True))
         for column, share in sorted(found, key=lambda pair: -pair[1]):

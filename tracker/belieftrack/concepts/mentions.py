@@ -5,8 +5,16 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from belieftrack.evidence import Group, Turn
-from belieftrack.messages import AsrResult, Choose, Confirm, ImplicitConfirm, Mention, NoResult
+from belieftrack.evidence import Group, Prompt, Turn
+from belieftrack.messages import (
+    AsrResult,
+    Choose,
+    Confirm,
+    ImplicitConfirm,
+    Mention,
+    NoResult,
+    Request,
+)
 
 # The paper's five types of system action on a concept. Of several, the earliest here counts.
 Action = Literal["confirm", "implicit_confirm", "request", "mention", "none"]
@@ -87,6 +95,10 @@ def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
 def is_silent(result: AsrResult) -> bool:
     """A turn in which nothing was recognised says nothing of any concept."""
     return not (result.nbest or result.interpretations)
+
+
+def is_open(prompt: Prompt) -> bool:
+    return not prompt.requested and any(type(act) is Request for act in prompt.acts)
 
 
 def answers(groups: list[Group]) -> tuple[float, float]:

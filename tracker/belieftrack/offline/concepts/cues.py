@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from belieftrack.compiled import compiled
-from belieftrack.concepts.lexicon import EVERY, SIGNALS, Lexicon, Listener, cues_of, listen
+from belieftrack.concepts.lexicon import ALWAYS, EVERY, SIGNALS, Lexicon, Listener, cues_of, listen
 from belieftrack.concepts.mentions import read_mentions
 from belieftrack.concepts.packing import Floats, Indexes, Singles, pack_weights
 from belieftrack.concepts.words import read_words
@@ -17,8 +17,8 @@ from belieftrack.offline.concepts.updates import starts
 
 MIN_CALLERS = 2  # what one caller alone said is that caller's words, and stays out of the model
 MIN_GIVEN = 50  # turns that give a value, for a slot to have a lexicon
-MAX_CUES, MAX_VALUES = 5_000, 256
-EPOCHS, RUNS, RATE, SIGNAL_RATE = 3, 3, 0.25, 0.7
+MAX_CUES, MAX_VALUES = 4_000, 256
+EPOCHS, RUNS, RATE, SIGNAL_RATE = 2, 4, 0.3, 0.7
 
 
 def fit_lexicons(slots: dict[str, Slot], folds: Sequence[list[Call]]) -> list[Lexicon]:
@@ -32,14 +32,12 @@ def fit_lexicons(slots: dict[str, Slot], folds: Sequence[list[Call]]) -> list[Le
     if not shares:
         return [Lexicon()] * (len(folds) + 1)
     moments = [(call.caller, moment) for call in calls for moment in call.moments]
-    heard = [(read_words(m.turn.result).phrases, read_mentions(m.turn)) for _, m in moments]
-    cues = common(
-        [(who, cues_of(*turn, shares)) for (who, _), turn in zip(moments, heard, strict=True)],
-        MIN_CALLERS,
-    )[:MAX_CUES]
+    heard = [(m.turn.prompt, read_words(m.turn.result), read_mentions(m.turn)) for _, m in moments]
+    sightings = [(who, cues_of(*turn, shares)) for (who, _), turn in zip(moments, heard, strict=True)]
+    cues = list(dict.fromkeys([ALWAYS, *common(sightings, MIN_CALLERS)]))[:MAX_CUES]
     shape = len(SIGNALS) + len(cues), sum(map(len, shares.values()))
     start = np.zeros(shape, np.float32)
-    start[len(SIGNALS) + cues.index("<always>")] = -5
+    start[len(SIGNALS)] = -5  # at first, any one value is seldom given
     blank = Lexicon(shares, cues, pack_weights(start))
     listener = Listener(blank, slots)
     inputs = [listener.inputs(*turn) for turn in heard]
@@ -53,7 +51,7 @@ def fit_lexicons(slots: dict[str, Slot], folds: Sequence[list[Call]]) -> list[Le
         turns, runs = np.flatnonzero(homes != fold), []
         for _ in range(RUNS):
             order = np.concatenate([rng.permutation(turns) for _ in range(EPOCHS)])
-            runs.append(_adagrad(start.copy(), listener.bounds, *examples, order, RATE))
+            runs.append(_adagrad(start.copy(), listener.bounds, *examples, order))
         lexicons.append(replace(blank, weights=pack_weights(np.mean(runs, axis=0))))
     return lexicons
 
@@ -90,7 +88,6 @@ def _adagrad(
     input_starts: Indexes,
     truths: Indexes,
     order: Indexes,
-    rate: float,
 ) -> Singles:
     """A cue takes a step for each value, and one for its whole slot; a signal only the latter."""
     squares = np.ones_like(weights)
@@ -109,7 +106,7 @@ def _adagrad(
                 row, column, value = int(own[at]), int(own[at + 1]), np.float32(own[at + 2])
                 line, square = weights[row, low:high], squares[row, low:high]
                 if column == EVERY:
-                    pull, stride = total * value, np.float32(rate)
+                    pull, stride = total * value, np.float32(RATE)
                     for each in range(len(line)):
                         square[each] += (error[each] * value) ** 2
                         line[each] -= stride * error[each] * value / np.sqrt(square[each])

@@ -83,6 +83,10 @@ class _Stage:
         heard: dict[str, str] = {}  # what a plain system would believe: the latest first entry
         for turn in range(TURNS):
             prompt = self._prompt(slots, heard, goal)
+            if isinstance(prompt[0], Confirm) and self._chance(0.04 if text else 0.015):
+                # Hearing a value read back, the caller thinks better of it.
+                changed = self._change(list(stated.keys() & [*prompt[0].values][:1]), goal)
+                stated.update({slot: goal[slot] for slot in changed})
             said = self._reply(prompt, goal, stated)
             entries = self._hear(said, slots)
             for act in entries[0].acts:
@@ -100,13 +104,11 @@ class _Stage:
         slot, second = self._pick(slots, 2)
         guess = self._callers.draw().values
         if slot not in heard and self._chance(0.85):
-            return [
-                Request(
-                    [slot] if self._chance(0.7) else [slot, second] if self._chance(0.4) else []
-                )
-            ]
+            asked = [[slot], [slot, second], []][self._rng.choice(3, p=[0.7, 0.12, 0.18])]
+            return [Request(asked)]
         value = heard.get(slot, guess[slot]) if self._chance(0.85) else goal[slot]
         values = {slot: value if self._chance(0.85) else guess[slot]}
+        options = {value, goal[slot] if self._chance(0.8) else value, guess[slot]}
         prompts: list[tuple[float, list[SystemAct]]] = [
             (0.30, [Confirm(values)]),
             (0.06, [Confirm(values | {second: heard.get(second, goal[second])})]),
@@ -114,15 +116,7 @@ class _Stage:
             (0.04, [ImplicitConfirm(values)]),
             (0.06, [Mention(values)]),
             (0.04, [NoResult(values)]),
-            (
-                0.05,
-                [
-                    Choose(
-                        slot,
-                        sorted({value, goal[slot] if self._chance(0.8) else value, guess[slot]}),
-                    )
-                ],
-            ),
+            (0.05, [Choose(slot, sorted(options))]),
             (0.22, [Request([slot])]),
             (0.10, [Request()]),
             (0.05, [Other()]),
@@ -157,6 +151,11 @@ class _Stage:
                     giving += wrong if self._chance(0.4 if explicit else 0.7) else []
                 elif len(prompt) == 1 and not wrong and self._chance(0.4):
                     acts.append(Affirm())
+        if not (acts or giving) and self._chance(0.15):
+            # Given the floor, the caller takes a value back.
+            taken_back = {slot: stated[slot] for slot in self._pick(list(stated))}
+            stated.update({slot: goal[slot] for slot in self._change(list(taken_back), goal)})
+            acts += [Deny(taken_back)] if taken_back else []
         if self._chance(0.04 if acts or giving else 0.9):
             fresh = [slot for slot in goal if slot not in stated]
             giving += self._pick(fresh or list(goal), 1 + self._chance(0.3))
@@ -179,7 +178,7 @@ class _Stage:
         # A doubtful yes or no is more often something else than its opposite.
         answered = not all(isinstance(act, Inform) for act in said)
         share = self._rng.uniform(0.6, 1) if answered and self._chance(0.6) else 1.0
-        if self._chance((1 - share) / 8):
+        if self._chance((1 - share) / 12):
             entries, acts = [], [Affirm() if self._chance(0.5) else Negate()]
         entries = [Interpretation([*acts, *e.acts], e.p * share) for e in entries]
         entries = entries[: 1 if self._chance(0.3) else None] or [Interpretation(acts, share)]
