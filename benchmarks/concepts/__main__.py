@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from belieftrack import Model, Tracker, replay
 from belieftrack.concepts import HEURISTIC
 from belieftrack.offline.concepts.evaluation import cross_validate
-from belieftrack.offline.concepts.train import fit_concepts
+from belieftrack.offline.concepts.train import AFRESH, fit_concepts
 from belieftrack.offline.dstc2 import counted_goals, score_goals
 from belieftrack.offline.plots import BLUE, GREY, ORANGE, figure
 from benchmarks.concepts import corpus, default, speed
 from benchmarks.identification.corpus import source_folder
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-SIZES = (25, 50, 100, 200, 400, 800, 1612)
+SIZES = (25, 100, 400, 1612)
 
 
 def table(title, rows):
@@ -40,12 +40,23 @@ def without_dstc2():
     return default.fit([*default.from_evi(), *default.from_simulation()])
 
 
+@cache
+def trained(kind, size):
+    """Few calls tune the default, so here they tune the one that has not seen DSTC2."""
+    calls = corpus.calls("train")
+    drawn = [calls[number * len(calls) // size] for number in range(size)]
+    start = without_dstc2() if size < AFRESH else None
+    return on_dev(fit_concepts(corpus.domain(), drawn, kind, start=start))
+
+
 def dstc2():
-    rows = [["updater", "fitted on", "accuracy", "L2"], ["heuristic", "", *cells(on_dev(HEURISTIC))]]
+    rows = [
+        ["updater", "fitted on", "accuracy", "L2"],
+        ["heuristic", "", *cells(on_dev(HEURISTIC))],
+    ]
     rows.append(["network", "EVI and simulation", *cells(on_dev(without_dstc2()))])
     for kind in ("glm", "network"):
-        model = fit_concepts(corpus.domain(), corpus.calls("train"), kind)
-        rows.append([kind, "training set", *cells(on_dev(model))])
+        rows.append([kind, "training set", *cells(trained(kind, SIZES[-1]))])
     table("DSTC2 development set, joint goals", rows)
     rows = [["view", "heuristic", "L2", "network without DSTC2", "L2"]]
     for view, other in ("text only", "interpretations"), ("parses only", "nbest"):
@@ -62,17 +73,15 @@ def paper():
 
 
 def curve():
-    """Few calls tune the default, so here they tune the one that has not seen DSTC2."""
-    calls, start = corpus.calls("train"), without_dstc2()
-    scores = {}
-    for size in SIZES:
-        drawn = [calls[number * len(calls) // size] for number in range(size)]
-        scores[size] = on_dev(fit_concepts(corpus.domain(), drawn, start=start))
-    table("Learning curve", [["calls", "accuracy", "L2"], *([f"{n:,}", *cells(s)] for n, s in scores.items())])
+    scores = {size: trained("network", size) for size in SIZES}
+    table(
+        "Learning curve",
+        [["calls", "accuracy", "L2"], *([f"{n:,}", *cells(s)] for n, s in scores.items())],
+    )
     with figure(IMAGES / "concept-learning-curve.svg", 6, 3.4) as drawing:
         axes = drawing.subplots()
         axes.plot(SIZES, [s.accuracy for s in scores.values()], "o-", color=BLUE, label="trained")
-        axes.axhline(on_dev(start).accuracy, color=GREY, label="no labels")
+        axes.axhline(on_dev(without_dstc2()).accuracy, color=GREY, label="no labels")
         axes.axhline(on_dev(HEURISTIC).accuracy, color=ORANGE, label="heuristic rule")
         axes.set(xscale="log", xlabel="labelled calls", ylabel="joint goal accuracy")
         axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])

@@ -23,7 +23,9 @@ def measure():
     rows = [["parses a turn", "4 concepts", "29 concepts", "ratio"]]
     for length in (1, 10, 100):
         events = calls(small, DIALOGS, Noise(length=length), Script())
-        rounds = [[np.median(time_replay(t, events)) for t in (small, large)] for _ in range(ROUNDS)]
+        rounds = [
+            [np.median(time_replay(t, events)) for t in (small, large)] for _ in range(ROUNDS)
+        ]
         few, many = np.median(rounds, axis=0)
         rows.append([str(length), f"{few:.1f}", f"{many:.1f}", f"{many / few:.2f}"])
     return rows

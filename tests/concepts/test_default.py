@@ -69,7 +69,9 @@ def test_a_caller_may_change_even_a_confirmed_goal(slot, value, rival):
 @each_slot
 def test_raw_text_alone_will_do(slot, value, rival):
     def said(text):
-        return shares(speak(TRACKER, [(request(slot), value), (confirm(**{slot: value}), text)]), slot)
+        return shares(
+            speak(TRACKER, [(request(slot), value), (confirm(**{slot: value}), text)]), slot
+        )
 
     assert said("yes")[value] > 0.98
     assert said("no")[value] < 0.4
@@ -123,16 +125,31 @@ class TestDirectory:
         assert shares(belief, "last")["Okafor"] > 0.85
 
 
-values = st.dictionaries(st.sampled_from(["city", "last"]), st.sampled_from(CITIES[:12]), min_size=1)
+values = st.dictionaries(
+    st.sampled_from(["city", "last"]), st.sampled_from(CITIES[:12]), min_size=1
+)
 with_values = ["confirm", "implicit_confirm", "mention", "no_result"]
 prompts = st.lists(
     st.fixed_dictionaries({"act": st.sampled_from(with_values), "values": values})
-    | st.sampled_from([*request("city"), *request(), {"act": "choose", "slot": "city", "options": CITIES}]),
+    | st.sampled_from(
+        [*request("city"), *request(), {"act": "choose", "slot": "city", "options": CITIES}]
+    ),
     max_size=2,
 )
-acts = st.sampled_from([YES, NO]) | values.map(lambda v: inform(**v)) | values.map(lambda v: deny(**v))
+acts = (
+    st.sampled_from([YES, NO]) | values.map(lambda v: inform(**v)) | values.map(lambda v: deny(**v))
+)
 entries = st.lists(st.tuples(st.floats(0, 1), acts, acts), max_size=8)
-LOGIT = ConceptModel(Glm({"confirm": [Term(9.0, "grammar: parsed"), Term(2.0, "initial: belief, log", "grammar: yes")]}))
+LOGIT = ConceptModel(
+    Glm(
+        {
+            "confirm": [
+                Term(9.0, "grammar: parsed"),
+                Term(2.0, "initial: belief, log", "grammar: yes"),
+            ]
+        }
+    )
+)
 MODELS = [HEURISTIC, LOGIT, default_model(), replace(default_model(), m=1, n=1)]
 
 

@@ -40,7 +40,10 @@ def test_a_new_value_is_multiplied_in():
 
 def test_an_update_keeps_m_hypotheses_and_takes_n():
     def listing(cities):
-        return (request("city"), *((p, inform(city=c)) for p, c in zip((0.4, 0.3, 0.2), cities, strict=True)))
+        return (
+            request("city"),
+            *((p, inform(city=c)) for p, c in zip((0.4, 0.3, 0.2), cities, strict=True)),
+        )
 
     belief = after(listing(CITIES[:3]), listing(CITIES[3:6]), model=replace(HEURISTIC, m=1, n=2))
     assert set(shares(belief, "city")) == {CITIES[0], CITIES[3], CITIES[4]}

@@ -28,12 +28,16 @@ def test_the_logit_is_statsmodels_conditional_logit():
     data = choices(200, lambda x: x[..., 1] - x[..., 3])
     design = data.table[:, 1:4]
     theirs = ConditionalLogit(data.chosen, design, groups=np.arange(600) // 3).fit(disp=False)
-    assert MultinomialLogit(data, design).maximise(np.zeros(3)) == pytest.approx(theirs.params, abs=0.005)
+    assert MultinomialLogit(data, design).maximise(np.zeros(3)) == pytest.approx(
+        theirs.params, abs=0.005
+    )
 
 
 def test_stepwise_selection_recovers_known_terms_and_no_others():
     data = choices(3_000, lambda x: 1.5 * x[..., 1] - x[..., 3] * x[..., 4])
-    found = {(term.feature, term.times): term.weight for term in select_terms(data, NAMES, range(1, 5))}
+    found = {
+        (term.feature, term.times): term.weight for term in select_terms(data, NAMES, range(1, 5))
+    }
     assert found == pytest.approx({("useful", ""): 1.5, ("partner", "context"): -1.0}, abs=0.1)
 
 
@@ -54,5 +58,7 @@ def test_the_gradient_through_whole_calls_matches_finite_differences():
     for block in [*rows, FEATURES + PARSED, FEATURES + BELIEF + GRADED]:
         step = np.zeros_like(weights)
         step[block] = 1e-3 * gradient[block] / np.linalg.norm(gradient[block])
-        up, down = (add_gradient(w, updates, chains, step.copy()) for w in (weights + step, weights - step))
+        up, down = (
+            add_gradient(w, updates, chains, step.copy()) for w in (weights + step, weights - step)
+        )
         assert (up - down) / 2 == pytest.approx((step * gradient).sum(), rel=0.02)

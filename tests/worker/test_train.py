@@ -10,6 +10,7 @@ from belieftrack.messages import AsrResult, Hypothesis, Inform, Interpretation, 
 from belieftrack.offline.concepts.evaluation import cross_validate
 from belieftrack.offline.logs import write_events
 from belieftrack_worker.cli import main
+from tests.calls import NO, confirm, inform, play, request
 
 SIZES = ["small", "medium", "large"]
 ASK = [Request(["size"])]
@@ -17,7 +18,9 @@ ASK = [Request(["size"])]
 
 def turn(dialog_id, text, parse, **features):
     parses = [Interpretation([Inform({"size": parse})], 0.8)]
-    return AsrResult(dialog_id, 0, [Hypothesis(text)], interpretations=parses, system=ASK, features=features)
+    return AsrResult(
+        dialog_id, 0, [Hypothesis(text)], interpretations=parses, system=ASK, features=features
+    )
 
 
 def orders(count, sizes=SIZES):
@@ -59,8 +62,6 @@ def test_a_trained_model_learns_confusions_and_prosody(tmp_path, updater):
 
 
 def test_a_model_trained_on_requests_alone_still_knows_a_no(tmp_path):
-    from tests.calls import NO, confirm, inform, play, request
-
     train(tmp_path, orders(60))
     tracker = Tracker.load(tmp_path / "domain.toml", tmp_path / "model.json")
     turns = [(request("size"), (0.6, inform(size="medium"))), (confirm(size="medium"), (0.95, NO))]

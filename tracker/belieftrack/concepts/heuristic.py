@@ -11,10 +11,11 @@ def apply_rule(
     values: list[str], belief: list[float], mentions: Mentions, turn: Turn, size: int
 ) -> list[float]:
     """A yes sets 0.95, a no deletes, and new values, of `size` possible, are multiplied in."""
-    groups = turn.parsed or turn.spoken
+    parses = bool(turn.result.interpretations)
+    groups = turn.parsed if parses else turn.spoken
     yes, no = answers(groups)
     likeliest = max([max(group.p) for group in groups if not group.shape.answer], default=0.0)
-    heard = mentions.parsed or mentions.spoken
+    heard = mentions.parsed if parses else mentions.spoken
     belief = belief.copy()
     for place, value in enumerate(values, FIRST):
         asked = mentions.prompted.get(value) == "confirm"

@@ -70,7 +70,7 @@ class Listener:
         self.shares: dict[str, dict[str, float]] = {}
         self.columns: dict[str, dict[str, int]] = {}
         self._values: list[tuple[str, str]] = []
-        kept, start = [], 0
+        kept, start = list[int](), 0
         for slot, shares in lexicon.shares.items():
             allowed = set(slots[slot].values if slot in slots else ())
             common = {value: n for n, value in enumerate(shares, start) if value in allowed}

@@ -26,7 +26,7 @@ LIMIT = 30.0
 
 
 @inlined
-def add(target: Singles, row: int, source: Singles, line: int, factor: float) -> None:
+def add(target: Singles, row: int, source: Singles, line: int, factor: float | np.float32) -> None:
     """target[row] += factor * source[line]"""
     scale = np.float32(factor)
     for unit in range(WIDTH):
@@ -64,8 +64,8 @@ def forward(
             active = max(second[row, unit], np.float32(0))
             keep += active * weights[KEEP, unit]
             enter += active * weights[ENTER, unit]
-        terms[row, 0] = exp(min(max(keep, -LIMIT), LIMIT))
-        terms[row, 1] = 0.0 if row == UNSTATED else exp(min(max(enter, -LIMIT), LIMIT))
+        terms[row, 0] = exp(min(max(float(keep), -LIMIT), LIMIT))
+        terms[row, 1] = 0.0 if row == UNSTATED else exp(min(max(float(enter), -LIMIT), LIMIT))
 
 
 @compiled

@@ -33,7 +33,12 @@ def fit_lexicons(slots: dict[str, Slot], folds: Sequence[list[Call]]) -> list[Le
         return [Lexicon()] * (len(folds) + 1)
     moments = [(call.caller, moment) for call in calls for moment in call.moments]
     heard = [(m.turn.prompt, read_words(m.turn.result), read_mentions(m.turn)) for _, m in moments]
-    sightings = [(who, cues_of(*turn, shares)) for (who, _), turn in zip(moments, heard, strict=True)]
+    # The answer to a question about a name or a code is a customer's own.
+    sightings = [
+        (caller, cues_of(prompt, words, touched, shares))
+        for (caller, _), (prompt, words, touched) in zip(moments, heard, strict=True)
+        if all(slots[slot].values for slot in (*prompt.requested, *prompt.confirmed))
+    ]
     cues = list(dict.fromkeys([ALWAYS, *common(sightings, MIN_CALLERS)]))[:MAX_CUES]
     shape = len(SIGNALS) + len(cues), sum(map(len, shares.values()))
     start = np.zeros(shape, np.float32)
@@ -69,8 +74,8 @@ def _shares(slots: dict[str, Slot], calls: list[Call]) -> dict[str, dict[str, fl
     given: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for call in calls:
         for moment in call.moments:
-            for slot, value in moment.given.items():
-                given[slot][value] += 1
+            for name, value in moment.given.items():
+                given[name][value] += 1
     shares = {}
     for name, slot in slots.items():
         counts, total = given[name], given[name].total()

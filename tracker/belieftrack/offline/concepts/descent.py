@@ -4,10 +4,12 @@ At run time the network's input is its own output, so it is trained that way: ea
 of updates is run forwards from "unstated", and the error of every turn is carried back along it.
 """
 
+from typing import cast
+
 import numpy as np
 from numba import njit
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import F, compiled
 from belieftrack.concepts.hypotheses import FIRST, UNSTATED
 from belieftrack.concepts.inputs import FLOOR, LOG_RANGE, expand
 from belieftrack.concepts.network import (
@@ -29,6 +31,11 @@ from belieftrack.offline.concepts.updates import Updates
 BATCH, DECAY, CLIP = 32, 0.3, 5.0
 DAMPING = 1e-3  # keeps rare features from taking full steps
 TINY, SEED = 1e-9, 0
+
+
+def _vectorised(function: F) -> F:
+    """Sums may be reordered, which is faster. Only training can afford that."""
+    return cast(F, njit(cache=True, fastmath=True, error_model="numpy")(function))
 
 
 def new_weights(features: int) -> Singles:
@@ -121,8 +128,8 @@ def add_gradient(weights: Singles, updates: Updates, chains: Indexes, gradient: 
     return loss
 
 
-@njit(cache=True, fastmath=True)
-def _dot(left: Singles, row: int, right: Singles, line: int) -> float:
+@_vectorised
+def _dot(left: Singles, row: int, right: Singles, line: int) -> np.float32:
     total = np.float32(0)
     for unit in range(WIDTH):
         total += left[row, unit] * right[line, unit]
@@ -172,7 +179,7 @@ def _backward(
         add(gradient, FEATURES + int(inputs[at, 1]), by_first, int(inputs[at, 0]), inputs[at, 2])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_vectorised
 def _adam(
     weights: Singles, gradient: Singles, mean: Singles, square: Singles, step: int, rate: float
 ) -> None:

@@ -51,6 +51,7 @@ def _without_other(concept: ConceptBelief | None) -> Mapping[str | None, float]:
     """None stands for unstated."""
     if concept is None:
         return {None: 1.0}
-    p = {None: concept.unstated, **{entry.value: entry.p for entry in concept.values}}
+    p: dict[str | None, float] = {None: concept.unstated}
+    p.update((entry.value, entry.p) for entry in concept.values)
     total = sum(p.values())
     return {value: share / total for value, share in p.items()} if total else {None: 1.0}

@@ -29,7 +29,7 @@ class Choices(NamedTuple):
         tables = [tabulate(np.array(u.initial), u.facts, features) for u in updates]
         bounds = starts(map(len, tables))
         chosen = np.zeros(bounds[-1])
-        chosen[bounds[:-1] + [update.truth for update in updates]] = 1
+        chosen[bounds[:-1] + np.array([update.truth for update in updates], np.intp)] = 1
         return cls(np.concatenate(tables), chosen, bounds)
 
     def only(self, kept: NDArray[np.bool_]) -> "Choices":
