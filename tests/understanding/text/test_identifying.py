@@ -125,6 +125,13 @@ def test_an_empty_first_entry_does_not_spoil_the_list():
     assert talk(TRACKER, ("account", "|55120987")).listings[0].id == "2"
 
 
+@pytest.mark.parametrize("aside", ["hold on please", "banana"])
+def test_other_talk_favours_no_code(aside):
+    before = chances(talk(TRACKER, ("first", "John")))
+    after = chances(talk(TRACKER, ("first", "John"), ("postcode", aside)))
+    assert after["2"] == after["3"] <= before["2"]
+
+
 def test_a_restart_forgets_the_text():
     assert talk(TRACKER, ("last", "Walsh"), ([{"act": "restart"}], "um")).listings[0].p < 0.01
 

@@ -79,10 +79,20 @@ class Ear:
             target.before,
             target.after,
             target.chance,
+            target.chance < 1 or (channel in ("code", "digits") and not self._dictates(utterance)),
             utterance.hint,
             "".join([*gist, *(utterance.hint or ())]),
         )
         return attempt, origins
+
+    def _dictates(self, utterance: Utterance) -> bool:
+        """Whether any word is a letter or a number. Other talk resembles some code by chance."""
+        letters = self.language.letters
+        return any(
+            word.digits or len(word.text) == 1 or word.text in letters
+            for entry in utterance.entries
+            for word in entry.words
+        )
 
     def _lattices(self, words: list[Word], kind: SlotType, channel: Channel) -> list[str]:
         lattices = self.lattices

@@ -45,6 +45,7 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     before: int  # what is due on each side of the value
     after: int
     chance: float  # that the caller spoke of this slot at all; 1 if it was asked for
+    strict: bool  # whether only a whole, clean match counts
     hint: tuple[str, str] | None
     gist: str  # the first entry without its fillers
 
@@ -120,13 +121,13 @@ class Matcher:
             for graph, view in zip(graphs, lexicon.views, strict=False)
         ]  # fmt: skip
         counts, spans = np.hstack([each[0] for each in aligned]), aligned[0][1]
-        vector, unasked = self._vectors[attempt.channel], attempt.chance < 1
+        vector = self._vectors[attempt.channel]
         offset = vector[0] + vector[1] * attempt.sureness
-        if unasked:
+        if attempt.chance < 1:
             # The odds of an attempt against noise give way to the chance that there was one.
             calibration = self.calibrations[attempt.channel]
             offset += math.log(attempt.chance) - calibration.novel - calibration.complete / 2
-        scores, rates = _score(counts, spans, vector, offset, unasked)
+        scores, rates = _score(counts, spans, vector, offset, attempt.strict)
         if attempt.hint:
             scores += [_AGAINST_HINT * self._defies(key, *attempt.hint) for key in keys.tolist()]
         matches = Matches(lexicon.owners(keys), scores, counts, spans, rates)
