@@ -108,6 +108,24 @@ def test_a_disk_is_not_mistaken_for_that_of_topics_made_anew(
             wait_until(lambda: not set(topics.settings) & set(rig.admin.list_topics()))
 
 
+def test_a_damaged_disk_is_rebuilt_from_the_changelog(rig, domain, tracker, calls):
+    events = calls(20)
+    worker = rig.worker(domain)
+    rig.send(event for event in events if getattr(event, "turn", 4) < 2)
+    rig.settle()
+    worker.stop()
+    # RocksDB notices the first when it opens the file, and the second only when it reads there.
+    tables = sorted(worker.data_dir.rglob("*.sst"))
+    tables[0].write_bytes(b"")
+    tables[1].write_bytes(bytes(100) + tables[1].read_bytes()[100:])
+    worker.start()
+    assert worker.process.wait(60) == 1
+    assert worker.log.read_text().count(" damaged") == 2
+    worker.start()
+    rig.send(event for event in events if getattr(event, "turn", 4) >= 2)
+    rig.assert_beliefs(replayed(tracker, events))
+
+
 def test_unequal_partition_counts_are_refused_by_name(rig, domain, tmp_path):
     rig.admin.create_partitions({rig.topics.asr_results: 5})
     worker = rig.worker(domain)

@@ -6,8 +6,17 @@ each fault of stock Faust beside its remedy.
 
 from belieftrack_worker.remedies.app import App, Stream
 from belieftrack_worker.remedies.racing import first_of
-from belieftrack_worker.remedies.table import TablePartition
+from belieftrack_worker.remedies.table import TablePartition, is_damage
 from belieftrack_worker.remedies.term import DeposedError, Term
 from belieftrack_worker.remedies.transport import Outgoing
 
-__all__ = ["App", "DeposedError", "Outgoing", "Stream", "TablePartition", "Term", "first_of"]
+__all__ = [
+    "App",
+    "DeposedError",
+    "Outgoing",
+    "Stream",
+    "TablePartition",
+    "Term",
+    "first_of",
+    "is_damage",
+]

@@ -25,6 +25,11 @@ _ENTRY = b"/"  # starts every local key but the one in which Faust keeps the cha
 _EPOCH_BYTES = 8
 
 
+def is_damage(error: Exception) -> bool:
+    """Whether RocksDB found its files spoilt. rocksdict gives its errors no types."""
+    return type(error) is Exception and ("Corruption" in str(error) or "No such file" in str(error))
+
+
 class _Options(rocksdb.RocksDBOptions):
     """All partitions share one block cache and one budget for writes. Faust gives each 2 GiB."""
 
@@ -55,7 +60,7 @@ class Store(rocksdb.Store):
         try:
             database = _Options().open(path)
         except Exception as error:
-            if "Corruption" not in str(error):
+            if not is_damage(error):
                 raise
             self.log.warning("%s is damaged, and will be rebuilt from the changelog", path)
             shutil.rmtree(path)

@@ -3,16 +3,18 @@
 import asyncio
 import gc
 import logging
+import shutil
 import signal
 import time
 from pathlib import Path
 
 import uvloop
 
+from belieftrack.errors import StateError
 from belieftrack_worker import metrics
 from belieftrack_worker.health import Health
 from belieftrack_worker.reloads import Reloader
-from belieftrack_worker.remedies import App, Stream
+from belieftrack_worker.remedies import App, Stream, is_damage
 from belieftrack_worker.streaming.agent import Agent
 from belieftrack_worker.streaming.layout import Layout, claim_folder, read_layout
 from belieftrack_worker.streaming.settings import Settings
@@ -37,6 +39,11 @@ def run(settings: Settings) -> None:
         # Unlike `asyncio.run`, this gives the clients' tasks no last turn after a fault.
         loop.run_until_complete(_serve(settings, layout, folder, reloader))
         log.info("Stopped")
+    except Exception as error:
+        if not is_damage(error):
+            raise
+        shutil.rmtree(folder)
+        raise StateError(f"{folder} was damaged. A restart rebuilds it from Kafka") from None
     finally:
         logging.disable()
 
