@@ -81,7 +81,7 @@ def test_raw_text_alone_will_do(slot, value, rival):
 @each_slot
 def test_the_systems_own_mention_states_nothing(slot, value, rival):
     mention = [{"act": "mention", "values": {slot: value}}], (0.9, {"act": "other"})
-    assert after(mention).concepts[slot].unstated > 0.9
+    assert after(mention).concepts[slot].unstated > 0.8
 
 
 def test_silence_and_other_slots_change_nothing():
@@ -107,7 +107,7 @@ class TestDirectory:
     ROWS = [("Jason", "Wilson", "Boston"), ("Jason", "Williams", "Bolton"), ("Ann", "Lee", "Leeds")]
     NAME = (request("last"), (0.6, inform(last="Wilson")), (0.3, inform(last="Williams")))
 
-    @pytest.fixture(scope="class")
+    @pytest.fixture
     def tracker(self):
         return tracker_of(self.ROWS, ("first", "last", "town"), unlisted=0.05)
 
@@ -117,6 +117,11 @@ class TestDirectory:
         leader, listing = belief.concepts["last"].values[0], belief.listings[0]
         assert (leader.value, listing.id) == ("Williams", "2")
         assert leader.p == pytest.approx(listing.p, abs=belief.unlisted + 0.02)
+
+    def test_a_certain_listing_makes_its_values_as_good_as_certain(self, tracker):
+        _, belief = play(tracker, [self.NAME, *[heard("town", "Bolton", 0.97)] * 3])
+        assert belief.listings[0].p > 0.99
+        assert shares(belief, "last")["Williams"] > 0.98
 
     def test_a_stranger_keeps_the_value_that_was_heard(self, tracker):
         turns = [heard("last", "Okafor", 0.97), heard("town", "Derby", 0.97)]

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 
-from belieftrack import Belief, Tracker, replay
+import pytest
+
+from belieftrack import Belief, BeliefTrackError, Tracker, encode, replay
 from belieftrack.messages import (
     AsrResult,
     ConceptBelief,
     ValueBelief,
 )
-from belieftrack.offline.dstc2 import counted_goals, score_goals
+from belieftrack.offline.dstc2 import counted_goals, import_dstc2, score_goals
 from belieftrack.offline.dstc2.corpus import Corpus
 from belieftrack.offline.logs import read_events
 from tests.concepts.corpus import dstc2_folders
@@ -71,9 +73,37 @@ def test_the_challenges_focus_tracker_scores_as_published():
     assert (round(score.accuracy, 4), round(score.l2, 4)) == (0.6121, 0.6319)
 
 
-def test_every_imported_turn_gets_a_belief():
-    _, imported = dstc2_folders()
+def test_the_default_gives_every_imported_turn_a_belief_and_beats_the_focus_tracker():
+    source, imported = dstc2_folders()
     events = list(read_events(imported / "dev.jsonl"))
     beliefs = list(replay(Tracker.load(imported / "domain.toml"), events))
     assert len(beliefs) == sum(isinstance(event, AsrResult) for event in events)
-    assert len({belief.dialog_id for belief in beliefs}) == 506
+    # The default has seen these calls, so this only shows that it matches the code that serves it.
+    assert score_goals(beliefs, counted_goals(source, "dev")).accuracy > 0.725
+
+
+@pytest.mark.parametrize("label", [{}, {"goal-labels": {}, "semantics": {"json": []}}])
+def test_a_call_is_imported_though_its_labels_are_empty(tmp_path, label):
+    def act(name, *slots):
+        return {"act": name, "slots": slots}
+
+    system = [act("select", ("area", "north")), act("select", ("area", "west"))]
+    parse = {"slu-hyp": [act("inform", ("this", "dontcare"))], "score": 0.9}
+    turn = {"output": {"dialog-acts": system}, "input": {"live": {"slu-hyps": [parse]}}}
+    files = {
+        "scripts/config/ontology_dstc2.json": encode({"informable": {"area": ["north", "west"]}}),
+        "scripts/config/dstc2_test.flist": b"day/call\n",
+        "data/day/call/log.json": encode({"session-id": "call", "turns": [turn]}),
+        "data/day/call/label.json": encode({"turns": [label]}),
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    domain, events = import_dstc2(tmp_path, tmp_path / "out")
+    [belief] = replay(Tracker.load(domain), read_events(events))
+    assert (events.name, belief.concepts["area"].values[0].value) == ("test.jsonl", "dontcare")
+
+
+def test_a_folder_that_is_not_the_corpus_is_refused(tmp_path):
+    with pytest.raises(BeliefTrackError, match=r"ontology_dstc2\.json"):
+        import_dstc2(tmp_path, tmp_path / "out")
