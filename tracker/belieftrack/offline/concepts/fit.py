@@ -13,7 +13,7 @@ from belieftrack.concepts.lexicon import Listener
 from belieftrack.concepts.mentions import ACTIONS, Action
 from belieftrack.concepts.model import Glm, Network
 from belieftrack.concepts.packing import pack_weights
-from belieftrack.concepts.vocabulary import FIXED, UNKNOWN, Vocabulary, family
+from belieftrack.concepts.vocabulary import FIXED, GRADED, MARGINAL, UNKNOWN, Vocabulary, family
 from belieftrack.domain import Domain
 from belieftrack.offline.concepts.calls import Call, split_by_caller
 from belieftrack.offline.concepts.cues import common, fit_lexicons
@@ -72,12 +72,8 @@ def fit_network(
     """Train afresh, or tune the network of `start`."""
     numbers = Vocabulary([*blank.features, *(start.features if start else ())])
     model = replace(blank, features=list(numbers))
-    dropout = np.array(
-        [
-            1.0 if "marginal" in name and name in FIXED else DROPOUT.get(family(name), 0.0)
-            for name in numbers
-        ]
-    )
+    dropout = np.array([DROPOUT.get(family(name), 0.0) for name in numbers])
+    dropout[[MARGINAL, MARGINAL + GRADED]] = 1.0  # the tracker gives the network no marginals
 
     def chains(model: ConceptModel) -> list[Chain]:
         rolled = (each.roll_out(model) for each in progress(lessons, "Running the calls"))
