@@ -64,7 +64,7 @@ class CrossValidation(Struct, frozen=True):
         from belieftrack.offline.plots import BLUE, GREY, ORANGE, figure
 
         shown = [result for result in self.results if result.k == self.results[0].k]
-        actions = list(dict.fromkeys(result.action for result in shown))
+        actions = [r.action for r in shown if r.model == "full"] or [shown[0].action]
         with figure(path, 2.1 * len(actions) + 1, 3) as drawing:
             panels = drawing.subplots(1, len(actions), sharex=True, sharey=True, squeeze=False)[0]
             for panel, action in zip(panels, actions, strict=True):
