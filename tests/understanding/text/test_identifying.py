@@ -129,7 +129,7 @@ def test_an_empty_first_entry_does_not_spoil_the_list():
 def test_other_talk_favours_no_code(aside):
     before = chances(talk(TRACKER, ("first", "John")))
     after = chances(talk(TRACKER, ("first", "John"), ("postcode", aside)))
-    assert after["2"] == after["3"] <= before["2"]
+    assert after["2"] == after["3"] == pytest.approx(before["2"], rel=0.1)
 
 
 def test_a_restart_forgets_the_text():

@@ -82,7 +82,7 @@ class Matcher:
 
     def novel(self, attempt: Attempt) -> float:
         """The score of a value that the slot does not have."""
-        if attempt.chance < 1:
+        if attempt.strict:
             return math.log(attempt.chance)
         calibration = self.calibrations[attempt.channel]
         sureness = calibration.weights.get("confidence", 0.0) * attempt.sureness
