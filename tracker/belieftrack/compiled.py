@@ -1,7 +1,10 @@
 """One way to compile a hot loop."""
 
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 from llvmlite.ir import FunctionType, VoidType
 from numba import njit, types
@@ -11,14 +14,23 @@ from numba.extending import intrinsic
 F = TypeVar("F", bound=Callable[..., object])
 
 
-def compiled(function: F) -> F:
+@cache
+def _kernels_digest() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return f"{crc32(b''.join(text for text in sources if b'belieftrack.compiled' in text)):08x}"
+
+
+def compiled(function: F, **options: object) -> F:
     """Compile with numba and keep the result on disk. No fast maths: beliefs repeat to the bit."""
-    return cast(F, njit(cache=True, error_model="numpy")(function))
+    # numba names the cached code after the function, and notices changes in that one file only. So
+    # after an upgrade it would run old code of whatever the function calls in other files.
+    function.__qualname__ += f"_{_kernels_digest()}"
+    return cast(F, njit(cache=True, error_model="numpy", **options)(function))
 
 
 def inlined(function: F) -> F:
     """As `compiled`, for a small helper of a hot loop: a call would count references to arrays."""
-    return cast(F, njit(cache=True, error_model="numpy", inline="always")(function))
+    return compiled(function, inline="always")
 
 
 def _address(context: Any, builder: Any, call: Any, pointer: Any) -> Any:
