@@ -142,3 +142,12 @@ def test_a_live_call_survives_a_change_of_slots():
     state, before = play(tracker_of(PEOPLE), [(request("last"), (0.7, inform(last="Ng")))])
     wider = tracker_of([(last, "x", first) for first, last in PEOPLE], ("last", "city", "first"))
     assert chances(play(wider, [(request("city"),)], state)[1]) == pytest.approx(chances(before))
+
+
+def test_a_full_name_that_no_row_has_may_well_have_been_misheard():
+    common = [("Ann", f"last{row}") for row in range(200)] + [
+        (f"first{row}", "Ng") for row in range(200)
+    ]
+    turn = request("first", "last"), (0.8, inform(first="Ann", last="Ng"))
+    _, belief = play(tracker_of(common, unlisted=0.05), [turn])
+    assert belief.unlisted == pytest.approx(0.05 / (0.05 + 0.95 * 0.2))

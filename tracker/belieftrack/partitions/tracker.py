@@ -49,36 +49,27 @@ class PartitionTracker:
             self._root = load_root(domain.spec.partitions.root, domain.folder)
 
     def update(
-        self,
-        state: PartitionsState | None,
-        prompt: Prompt,
-        groups: list[Group],
-        factors: Sequence[Factor] = (),
-        *,
-        limit: int = 0,
-        listings: int = LISTINGS,
+        self, state: PartitionsState | None, prompt: Prompt, groups: list[Group]
     ) -> tuple[PartitionsState | None, Head]:
-        """Apply a turn's user actions and then its factors. `limit` can raise p_max."""
+        """Apply a turn's user actions."""
         space = self._listed or self._object_space()
         if space is None:
             return None, Head([], [], 0.0, [], {})
-        update = self._resume(space, state, (), limit)
+        update = self._resume(space, state, (), 0)
         if state and self._spec.user.goal_change:
             update.change_goal(self._spec.user.goal_change, self._unlisted)
         if groups:
             update.hear(prompt, groups)
-        for factor in factors:
-            update.weigh(factor)
         nodes, weights = update.nodes, update.weights
         if len(nodes) > update.limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
             nodes, weights = forget_markers(space, nodes, weights)
-        head = read_head(space, nodes, weights, listings)
+        head = read_head(space, nodes, weights, LISTINGS)
         return save(space, nodes, weights, update.histories, update.memory), head
 
     def view(
         self, state: PartitionsState | None, factors: Sequence[Factor], limit: int, listings: int
     ) -> Head:
-        """The head that these factors would give. They are not kept."""
+        """The head that these factors would give. They are not kept. `limit` can raise p_max."""
         assert self._listed is not None
         update = self._resume(self._listed, state, factors, limit)
         return read_head(self._listed, update.nodes, update.weights, listings)

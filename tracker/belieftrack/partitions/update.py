@@ -24,7 +24,7 @@ from belieftrack.partitions.recombination import Places, absorb, begin, finish
 from belieftrack.partitions.space import Space
 from belieftrack.partitions.stranger import Heard, Memory, Strangers, fade, remember
 from belieftrack.partitions.terms import Term, expand, project
-from belieftrack.partitions.tree import BELIEF, PRIOR, UNLISTED, Nodes
+from belieftrack.partitions.tree import BELIEF, PRIOR, ROOT, UNLISTED, Nodes
 from belieftrack.partitions.user import History, Move, plan_turn
 
 # Only the baselines that put off recombination can come near this.
@@ -67,6 +67,7 @@ class Update:
         blame = len(confirmed) / max(len(prompt.confirmed), 1)
 
         left = 1 - aside, plan.actions
+        unlisted = self.weights[UNLISTED]
         self.weights, heard = begin(self.weights, len(plan.histories)), []
         for group, move in zip(groups, plan.moves, strict=True):
             p, before = np.fromiter(group.p, float, len(group.p)), left
@@ -77,6 +78,8 @@ class Update:
 
         off_list = max(left[0], LEAST_OFF_LIST) / max(left[1], 1)
         self._finish(off_list, plan.off_list, min(aside, 1.0))
+        if any(len(shape.slots) > 1 for shape in shapes):
+            self._doubt_stranger(float(unlisted[BELIEF:].sum()), max(left[0], LEAST_OFF_LIST))
         self.histories = plan.histories
         if len(self.histories) > 1:
             self._merge_histories()
@@ -145,6 +148,18 @@ class Update:
                 self.nodes, self.weights, masses, *nothing, *move, self.limit, self.space.exclusive
             )
         self.weights = finish(self.weights, off_list, successor, aside)
+
+    def _doubt_stranger(self, before: float, misheard: float) -> None:
+        """Let the odds of an unlisted caller grow by 1 / `misheard` at most.
+
+        A name that is misheard in part looks just like a stranger's, but the off-list term, spread
+        over every combination of values, would call it all but impossible for a listed caller.
+        """
+        after = float(self.weights[UNLISTED, BELIEF:].sum())
+        most = before / (before + misheard * (1 - before))
+        if after > most and (listed := self.weights[ROOT:, BELIEF:].sum()) > 0:
+            self.weights[UNLISTED, BELIEF:] *= most / after
+            self.weights[ROOT:, BELIEF:] *= (1 - most) / listed
 
     def _merge_histories(self) -> None:
         """Keep the most probable histories, that one first, and give it the rest."""
