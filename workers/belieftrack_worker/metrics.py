@@ -61,6 +61,9 @@ class Metric(Generic[Cell]):
     """A cell for each word of one label. All exist from the start, so rates are right at once."""
 
     kind: ClassVar[str]
+    name: str
+    meaning: str
+    label: str
 
     def __init__(self, name: str, meaning: str, **label: Sequence[str]) -> None:
         self.name, self.meaning = f"belieftrack_{name}", meaning

@@ -17,7 +17,7 @@ from belieftrack_worker.cluster.topics import Topics
 from belieftrack_worker.remedies.racing import first_of
 from belieftrack_worker.remedies.table import Table
 from belieftrack_worker.remedies.term import DeposedError, Term
-from belieftrack_worker.remedies.transport import Transport
+from belieftrack_worker.remedies.transport import Consumer, Producer, Transport
 
 _REBALANCE_SECONDS = 60
 
@@ -58,6 +58,9 @@ class _Handover(Service):
 
 
 class _Tables(TableManager):
+    app: "App"
+    _recovery: Any
+
     async def on_start(self) -> None:
         """Faust sleeps for a second first, for tables that are declared late."""
         self._recovery = _Handover(self.app, beacon=self.beacon, loop=self.loop)
@@ -65,6 +68,9 @@ class _Tables(TableManager):
 
 
 class App(faust.App):
+    consumer: Consumer
+    producer: Producer
+
     def __init__(
         self,
         connection: Connection,

@@ -29,7 +29,7 @@ class Lane:
     def offset(self) -> int:
         """Where the next record to be taken is. It steps over transaction markers and gaps."""
         if self.queue:
-            return self.queue[0].offset
+            return int(self.queue[0].offset)
         self._position = self._consumer.position_now(self.place) or self._position
         return self._position
 

@@ -66,7 +66,7 @@ class Store(rocksdb.Store):
             shutil.rmtree(path)
             database = _Options().open(path)
         # The changelog is the write-ahead log: what a crash loses here is read from it again.
-        writing = rocksdict.WriteOptions()
+        writing: Any = rocksdict.WriteOptions()
         writing.disable_wal = True
         database.set_write_options(writing)
         return database

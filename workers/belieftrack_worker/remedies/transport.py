@@ -61,7 +61,8 @@ class _OnTheLoop(stock.AIOKafkaConsumerThread):
     """Faust gives the client a thread, where each fetch waits for the interpreter's lock."""
 
     wait_for_shutdown = False
-    start, stop, crash = Service.start, Service.stop, Service.crash
+    start, stop = Service.start, Service.stop
+    crash: Any = Service.crash
     _stop_futures = Service._stop_futures
 
     async def call_thread(self, fun: Any, *args: Any, **kwargs: Any) -> Any:
