@@ -29,8 +29,8 @@ def compiled(function: F, **options: object) -> F:
 
 
 def inlined(function: F) -> F:
-    """As `compiled`, for a small helper of a hot loop: a call would count references to arrays."""
-    return compiled(function, inline="always")
+    """As `compiled`, for a small helper of a hot loop."""
+    return compiled(function, forceinline=True)
 
 
 def _address(context: Any, builder: Any, call: Any, pointer: Any) -> Any:

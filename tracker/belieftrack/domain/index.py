@@ -53,7 +53,7 @@ def stretch(layout: Offsets, by: int, slot: int, start: int) -> Stretch:
 @inlined
 def cell(cells: Bytes, within: Stretch, row: int) -> int:
     offset, size, mask, base = within
-    return int((four_bytes(cells, offset + np.int64(row) * size) & mask) + base)
+    return (four_bytes(cells, offset + int(np.int64(row)) * size) & mask) + base
 
 
 @inlined
@@ -81,7 +81,8 @@ def read_rows(cells: Bytes, layout: Offsets, postings: Offsets, places: Codes) -
     """The codes of the rows at these places of slot 0's order, a line for each row."""
     goals = np.empty((len(places), len(layout)), np.int32)
     for line in range(len(places)):
-        read_row(cells, layout, 0, places[line], code_at(postings, places[line]), goals[line])
+        place = int(places[line])
+        read_row(cells, layout, 0, place, code_at(postings, place), goals[line])
     return goals
 
 

@@ -1,7 +1,7 @@
 """Scored user acts to groups of one shape."""
 
 from collections.abc import Container
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 from belieftrack.errors import EventError
 from belieftrack.evidence import Group, Shape
@@ -30,15 +30,17 @@ def _one_slot(
 ) -> list[Group]:
     """The usual long list, of distinct values for one slot, read without a step for each entry."""
     try:
-        given = [act.values for [act] in map(_ACTS, entries) if type(act) is Inform]
-        [slot] = given[0]
-        column = list(map(itemgetter(slot), given))
+        [first] = entries[0].acts
+        [slot] = first.values if type(first) is Inform else ()
+        column = [
+            act.values[slot]
+            for [act] in map(_ACTS, entries)
+            if type(act) is Inform and len(act.values) == 1
+        ]
     except (LookupError, ValueError):
         return []
-    if slot not in slots or not len(entries) == len(given) == sum(map(len, given)):
-        return []
     distinct = set(column)
-    if len(distinct) < len(column) or "" in distinct or not all(scores):
+    if slot not in slots or len(distinct) < len(entries) or "" in distinct or not all(scores):
         return []
     return [Group(Shape((slot,)), [column], scores)]
 
