@@ -27,3 +27,10 @@ class EventError(BeliefTrackError):
 
 class LateEventError(EventError):
     """An event came after the timeout that took its place."""
+
+
+def safe_cause(error: Exception) -> str:
+    """What to tell of an error. Any but our own could quote a caller, so it is only named."""
+    if isinstance(error, BeliefTrackError):
+        return str(error)
+    return f"Internal error: {type(error).__name__}"

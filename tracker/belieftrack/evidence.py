@@ -54,3 +54,14 @@ class Turn(Struct, frozen=True, gc=False):
     # Another view of the same utterance, from the recogniser's text. Each group is a marginal: one
     # slot's values, an answer or a denial. Groups do not exclude each other.
     spoken: list[Group] = []
+
+
+def answers(groups: list[Group]) -> tuple[float, float]:
+    """The probabilities of a yes and of a no."""
+    yes = no = 0.0
+    for group in groups:
+        if group.shape.answer == "yes":
+            yes += sum(group.p)
+        elif group.shape.answer == "no":
+            no += sum(group.p)
+    return yes, no

@@ -13,11 +13,13 @@ from typing import NamedTuple
 from belieftrack import BeliefTrackError, Tracker
 from belieftrack.domain import change_stamp
 from belieftrack.domain.sources.files import file_stamp
+from belieftrack.errors import safe_cause
 from belieftrack_worker import metrics
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 60
+_INDEX_SECONDS = 3600  # a source that hangs must not end all reloads
 _IDLE_RATIO = 20  # a stamp that makes a database work is taken less often
 
 
@@ -59,8 +61,7 @@ class Reloader:
                     self._reload(stamp)
                 except Exception as error:
                     refused, retry_at = stamp, time.monotonic() + _RETRY_SECONDS
-                    cause = error if isinstance(error, BeliefTrackError) else type(error).__name__
-                    log.error("The old directory and model go on serving. %s", cause)
+                    log.error("The old directory and model go on serving. %s", safe_cause(error))
                     metrics.RELOADS.add(1, "failed")
                     metrics.RELOAD_FAILED.set(1)
 
@@ -84,7 +85,9 @@ class Reloader:
         replay = [sys.executable, "-m", "belieftrack_worker", "replay", self._domain, os.devnull]
         model = ["--model", self._model] if self._model else []
         command = list(map(str, ["nice", *replay, *model]))
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=_INDEX_SECONDS
+        )
         if done.returncode:
             causes = [line for line in done.stderr.splitlines() if line.startswith("Error: ")]
             raise BeliefTrackError(*causes[-1:] or [f"Loading ended with status {done.returncode}"])

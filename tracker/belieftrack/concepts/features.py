@@ -13,10 +13,10 @@ from rapidfuzz.fuzz import partial_ratio
 from belieftrack.concepts import vocabulary as f
 from belieftrack.concepts.hypotheses import FIRST
 from belieftrack.concepts.lexicon import Listener
-from belieftrack.concepts.mentions import Mentions, answers, is_open, is_silent, read_mentions
+from belieftrack.concepts.mentions import Mentions, is_open, is_silent, read_mentions
 from belieftrack.concepts.words import Words, read_words, spaced
 from belieftrack.domain import Slot
-from belieftrack.evidence import Marginals, Prompt, Turn
+from belieftrack.evidence import Marginals, Prompt, Turn, answers
 from belieftrack.messages import Other
 
 SHARED = -1

@@ -1,8 +1,8 @@
 """The hand-written rule that the paper's models replace."""
 
 from belieftrack.concepts.hypotheses import FIRST, OTHER, UNSTATED
-from belieftrack.concepts.mentions import Mentions, answers
-from belieftrack.evidence import Turn
+from belieftrack.concepts.mentions import Mentions
+from belieftrack.evidence import Turn, answers
 
 CONFIRMED = 0.95  # no value is ever believed more; the rest is kept for other
 

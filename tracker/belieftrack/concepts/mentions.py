@@ -101,17 +101,6 @@ def is_open(prompt: Prompt) -> bool:
     return not prompt.requested and any(type(act) is Request for act in prompt.acts)
 
 
-def answers(groups: list[Group]) -> tuple[float, float]:
-    """The probabilities of a yes and of a no."""
-    yes = no = 0.0
-    for group in groups:
-        if group.shape.answer == "yes":
-            yes += sum(group.p)
-        elif group.shape.answer == "no":
-            no += sum(group.p)
-    return yes, no
-
-
 def _add(masses: dict[str, float], column: list[str], group: Group) -> None:
     if not masses and len(group.columns) == 1:
         masses.update(zip(column, group.p, strict=True))

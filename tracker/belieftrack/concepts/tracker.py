@@ -19,6 +19,7 @@ OPEN_SLOT_SIZE = 1_000  # what the heuristic rule assumes of a slot that lists n
 class ConceptTracker:
     def __init__(self, domain: Domain, model: ConceptModel | None) -> None:
         self.model = model = model or default_model()
+        self._directory = domain.directory
         self._slots = slots = domain.spec.slots
         numbers = Vocabulary(model.features)
         self.features = Features(slots, numbers, Listener(model.lexicon, slots), model.scales)
@@ -54,6 +55,17 @@ class ConceptTracker:
         return state, {
             slot: _report(concept, marginals.get(slot), unlisted) for slot, concept in state.items()
         }
+
+    def forget_erased(self, state: ConceptsState) -> ConceptsState:
+        """Fold into other the hypotheses that no row has: text may have found them in one."""
+        state, directory = state.copy(), self._directory
+        for slot, concept in state.items():
+            if directory and slot in directory.slots:
+                known = (directory.shares(slot, concept.values) > 0).tolist()
+                p = [share * is_known for share, is_known in zip(concept.p, known, strict=True)]
+                other = concept.other + sum(concept.p) - sum(p)
+                state[slot] = settle(concept.values, [concept.unstated, max(other, 0.0), *p])
+        return state
 
     def revise(
         self, reading: Reading, slot: str, values: list[str], belief: list[float], facts: Facts

@@ -4,6 +4,8 @@ A name starts with its family. Most features say nothing of which value they des
 carries over to values and domains that it never saw.
 """
 
+# Compiled code freezes these constants. Naming belieftrack.compiled here puts them in its digest.
+
 from collections.abc import Iterable
 
 from belieftrack.concepts.mentions import ROLES

@@ -11,7 +11,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from belieftrack.domain import Domain
-from belieftrack.evidence import Factor, Group, Prompt, Shape, Turn
+from belieftrack.evidence import Factor, Group, Prompt, Shape, Turn, answers
 from belieftrack.partitions import Branch, Head, PartitionsState, PartitionTracker
 from belieftrack.partitions.head import LISTINGS
 from belieftrack.understanding.text import Pool, Reading, TextReader, TextState
@@ -87,18 +87,28 @@ def _parses_after_text(
     """The text that stays, and the groups for the partitions.
 
     The partitions do not know what a stranger said in text, and would take a repeat for a
-    coincidence. So an answer about the text goes to the pool, and a parsed value replaces it.
+    coincidence. So an answer about the text goes to the pool, and a likely parse replaces it.
     """
     only_answers = all(group.shape == Shape(answer=group.shape.answer) for group in groups)
     if only_answers and text.keys() & prompt.confirmed:
-        return pool.add(text, prompt, Reading(groups, {})), _joint_refusal(prompt, groups)
-    parsed = {slot for group in groups for slot in group.shape.slots}
-    return {slot: evidence for slot, evidence in text.items() if slot not in parsed}, groups
+        # As in the partitions, the answer that is not on the list has what the other leaves.
+        yes, no = answers(groups)
+        yes, no = yes or max(1 - no, 0.0), no or max(1 - yes, 0.0)
+        both = [Group(Shape(answer="yes"), [], [yes]), Group(Shape(answer="no"), [], [no])]
+        return pool.add(text, prompt, Reading(both, {})), _joint_refusal(prompt, groups)
+    kept = {
+        slot: evidence
+        for slot, evidence in text.items()
+        if sum([sum(group.p) for group in groups if slot in group.shape.slots]) <= 0.5
+    }
+    return kept, groups
 
 
 def _joint_refusal(prompt: Prompt, groups: list[Group]) -> list[Group]:
     """A no to several slots at once, which no ratio over one slot can express."""
-    return [group for group in groups if group.shape.answer == "no" and len(prompt.confirmed) > 1]
+    yes, no = answers(groups)
+    refused = no > yes and len(prompt.confirmed) > 1
+    return [group for group in groups if refused and group.shape.answer == "no"]
 
 
 def _shorten(head: Head) -> Head:

@@ -8,8 +8,10 @@ import orjson
 from msgspec import Struct
 
 from belieftrack.concepts import ConceptModel
+from belieftrack.concepts.model import DEFAULT as CONCEPTS_DEFAULT
 from belieftrack.errors import ModelError
 from belieftrack.understanding.text import TextModel
+from belieftrack.understanding.text.model import DEFAULTS as TEXT_DEFAULTS
 
 FORMAT = 1
 
@@ -38,4 +40,6 @@ class Model(Struct, frozen=True, omit_defaults=True):
 
     @property
     def fingerprint(self) -> str:
-        return blake2b(self.to_json(), digest_size=8).hexdigest()
+        # The defaults count too, since they may differ between releases.
+        defaults = TEXT_DEFAULTS.read_bytes() + CONCEPTS_DEFAULT.read_bytes()
+        return blake2b(self.to_json() + defaults, digest_size=8).hexdigest()

@@ -20,6 +20,7 @@ class Tracks(Struct, frozen=True, gc=False, array_like=True):
     concepts: ConceptsState | None = None
     advice: AdviceState | None = None
     text: TextState | None = None
+    directory: str = ""  # its fingerprint at the last turn
 
 
 class DialogState(Struct, frozen=True, gc=False, array_like=True):

@@ -12,7 +12,8 @@ from belieftrack.dialog.model import Model
 from belieftrack.dialog.pairing import admit, take_turn
 from belieftrack.dialog.state import DialogState, Tracks
 from belieftrack.domain import Domain
-from belieftrack.evidence import Turn
+from belieftrack.errors import EventError
+from belieftrack.evidence import Prompt, Turn
 from belieftrack.messages import AsrResult, Belief, Event, Label, SystemAct, SystemAction
 from belieftrack.partitions import Branch, Head
 from belieftrack.understanding.parses import group_interpretations
@@ -20,7 +21,7 @@ from belieftrack.understanding.prompts import read_prompt
 from belieftrack.understanding.text import Reading, TextReader
 from belieftrack.understanding.vendors import read_vendor
 
-_NEW_DIALOG = DialogState()
+_NEW_DIALOG, _NO_PROMPT = DialogState(), Prompt([])
 
 
 class Tracker:
@@ -39,6 +40,7 @@ class Tracker:
         self.reader = TextReader(domain, self.model.text)
         self._joint = JointTracker(domain, self.reader)
         self._observe = observe
+        self._fingerprint = domain.directory.fingerprint if domain.directory else ""
         self._concepts = ConceptTracker(domain, self.model.concepts)
         self._advisor = Advisor(domain)
 
@@ -74,13 +76,13 @@ class Tracker:
         if isinstance(event, SystemAction):
             read_prompt(event.acts, self._slots, "acts")
         elif isinstance(event, AsrResult):
-            turn = self._read(state.actions.get(event.turn, []), event)
+            turn = self._read(self._stored_prompt(state.actions.get(event.turn, [])), event)
 
         beliefs = []
         while taken := take_turn(state):
             state, acts, result = taken
             if turn is None or turn.result is not result:
-                turn = self._read(acts, result)
+                turn = self._read_stored(self._stored_prompt(acts), result)
             tracks, belief = self._apply(state.tracks, turn)
             state = replace(state, tracks=tracks)
             beliefs.append(belief)
@@ -96,16 +98,30 @@ class Tracker:
         tracks = (state or _NEW_DIALOG).tracks
         return self._joint.probabilities(tracks.partitions, tracks.text, rows)
 
-    def _read(self, acts: list[SystemAct], result: AsrResult) -> Turn:
-        prompt = read_prompt(
-            acts if result.system is None else result.system, self._slots, "system"
-        )
+    def _stored_prompt(self, acts: list[SystemAct]) -> Prompt:
+        """Acts that were sound on arrival may name a slot that a reload has since removed."""
+        try:
+            return read_prompt(acts, self._slots, "acts") if acts else _NO_PROMPT
+        except EventError:
+            return _NO_PROMPT
+
+    def _read_stored(self, prompt: Prompt, result: AsrResult) -> Turn:
+        try:
+            return self._read(prompt, result)
+        except EventError:
+            return self._read(prompt, replace(result, system=None, interpretations=[]))
+
+    def _read(self, prompt: Prompt, result: AsrResult) -> Turn:
+        if result.system is not None:
+            prompt = read_prompt(result.system, self._slots, "system")
         parsed = group_interpretations(result.interpretations, self._slots)
         return Turn(result.turn, prompt, result, parsed)
 
     def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
         if turn.prompt.restart:
             tracks = Tracks()
+        if tracks.concepts and tracks.directory != self._fingerprint:
+            tracks = replace(tracks, concepts=self._concepts.forget_erased(tracks.concepts))
         reading: Reading | None = None
         if turn.result.nbest:
             reading = self.reader.read(turn.prompt, turn.result)
@@ -128,4 +144,4 @@ class Tracker:
             advice=advice,
             hints=self._advisor.hints(advice, head, report),
         )
-        return Tracks(partitions, concepts, advised, text), belief
+        return Tracks(partitions, concepts, advised, text, self._fingerprint), belief

@@ -28,13 +28,16 @@ class Domain:
 
 
 def change_stamp(path: str | Path) -> str:
-    """Equal for as long as the domain file and its directory stay as they are.
+    """Equal for as long as the domain file, its language file and its directory stay as they are.
 
     It costs a `stat` for a directory in a file, and one query for PostgreSQL.
     """
     spec = read_spec(Path(path))
     digest = sha256(repr(spec).encode())
+    folder = Path(path).resolve().parent
+    if spec.language.endswith(".toml"):
+        digest.update((folder / spec.language).read_bytes())
     if spec.directory:
-        with open_source(spec.directory, Path(path).resolve().parent, spec.columns) as source:
+        with open_source(spec.directory, folder, spec.columns) as source:
             digest.update(source.stamp().encode())
     return digest.hexdigest()

@@ -8,6 +8,7 @@ teaches the model what a value that no row has sounds like.
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 from zlib import crc32
 
@@ -18,9 +19,10 @@ from belieftrack.dialog import Tracker
 from belieftrack.domain import Domain
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN
+from belieftrack.errors import EventError
 from belieftrack.evidence import Turn
 from belieftrack.messages import AsrResult, Event, Label
-from belieftrack.offline.replay import replay
+from belieftrack.offline.replay import Replay
 from belieftrack.understanding.text import Language, TextModel
 from belieftrack.understanding.text.matching import MAX_SCORE, Attempt, Matcher
 from belieftrack.understanding.text.model import NAMES, Calibration, Channel, calibrations
@@ -66,8 +68,12 @@ def collect(domain: Domain, events: Iterable[Event]) -> list[Example]:
     turns: list[Turn] = []
     tracker = Tracker(domain, observe=lambda turn, _: turns.append(turn))
     labelled = {dialog_id for dialog_id, _ in truths}
-    for _ in replay(tracker, [event for event in events if event.dialog_id in labelled]):
-        pass
+    log = Replay(tracker)
+    for event in events:
+        if event.dialog_id in labelled:
+            with suppress(EventError):
+                log.feed(event)
+    list(log.finish())
 
     heard: dict[tuple[str, str, str], dict[str, Attempt]] = {}
     for turn in turns:

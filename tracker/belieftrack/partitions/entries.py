@@ -14,6 +14,8 @@ SAID, HEARD, OFF_LIST = range(3)
 # A list whose probabilities sum to 1 can still be wrong, and a belief of 0 could never recover.
 LEAST_OFF_LIST = 1e-9
 
+_ANY_BLANKS = 4
+
 NO_SLOTS, ONE_ENTRY = np.empty(0, np.int32), np.empty((0, 1), np.int32)
 
 
@@ -61,7 +63,10 @@ def with_blanks(entries: Entries, blanks: list[int], chances: list[Floats]) -> E
     slots, codes, scores = entries
     for place, blank in enumerate(blanks):
         if blank != UNKNOWN:
-            blanked, weighed = codes.copy(), scores * np.resize(chances[place], codes.shape[1])
+            # Each slot doubles the entries, so those of many slots may have one empty cell only.
+            size = codes.shape[1] if len(slots) <= _ANY_BLANKS else entries.codes.shape[1]
+            blanked = codes[:, :size].copy()
+            weighed = scores[:, :size] * np.resize(chances[place], size)
             blanked[place], weighed[OFF_LIST] = blank, scores[OFF_LIST, -1]
             codes, scores = np.hstack([codes, blanked]), np.hstack([scores, weighed])
     return Entries(slots, *_add_up_repeats(codes, scores, entries.codes.shape[1]))
@@ -74,10 +79,10 @@ def _add_up_repeats(codes: Codes, scores: Floats, distinct: int) -> tuple[Codes,
     for entry in range(distinct, codes.shape[1]):
         twin = distinct
         while twin < size:
-            same = True
-            for place in range(len(codes)):
-                same &= codes[place, twin] == codes[place, entry]
-            if same:
+            same = 0
+            while same < len(codes) and codes[same, twin] == codes[same, entry]:
+                same += 1
+            if same == len(codes):
                 break
             twin += 1
         for place in range(len(codes)):

@@ -32,7 +32,7 @@ def project(
         actions = shapes.setdefault(shape, {})
         for p, *values in zip(group.p, *columns, strict=True):
             actions[tuple(values)] = actions.get(tuple(values), 0.0) + p
-    aside = sum(shapes.pop(Shape(), {}).values())
+    aside = sum(shapes.pop(Shape(), {}).values(), 0.0)
     return [
         Group(shape, list(map(list, zip(*actions, strict=True))), list(actions.values()))
         for shape, actions in shapes.items()

@@ -31,7 +31,7 @@ def _one_slot(
     """The usual long list, of distinct values for one slot, read without a step for each entry."""
     try:
         [first] = entries[0].acts
-        [slot] = first.values if type(first) is Inform else ()
+        [slot] = first.values if type(first) is Inform else {}
         column = [
             act.values[slot]
             for [act] in map(_ACTS, entries)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from belieftrack import Belief, EventError, Tracker, decode_event, encode
+from belieftrack import Belief, Tracker, decode_event, encode
+from belieftrack.errors import safe_cause
 from belieftrack.offline.logs import numbered_lines
 from belieftrack.offline.replay import Replay
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option
@@ -24,8 +25,10 @@ def command(domain: Path, events: Path, model: Path | None) -> None:
     for number, line in numbered_lines(events):
         try:
             _print(log.feed(decode_event(line)))
-        except EventError as error:
-            click.echo(f"{events}, line {number}: {error}", err=True)
+        except OSError:
+            raise
+        except Exception as error:
+            click.echo(f"{events}, line {number}: {safe_cause(error)}", err=True)
             failed = True
     _print(log.finish())
     sys.exit(failed)

@@ -10,7 +10,7 @@ from time import perf_counter
 from aiokafka import ConsumerRecord
 
 from belieftrack import EventError, decode_event, encode
-from belieftrack.errors import LateEventError, StateError
+from belieftrack.errors import LateEventError, StateError, safe_cause
 from belieftrack.messages import TurnTimeout
 from belieftrack_worker import metrics
 from belieftrack_worker.cluster.framing import RegistryUnavailableError
@@ -168,14 +168,14 @@ def _refuse(received: ConsumerRecord, error: Exception, outbox: Outbox) -> None:
     """Dead-letter an event, unless the fault lies with the worker's state or its machine."""
     if isinstance(error, StateError | MemoryError | OSError):
         raise error
+    cause = safe_cause(error)
     if isinstance(error, LateEventError):
-        reason, cause = "late", str(error)
+        reason = "late"
         metrics.LATE.add()
     elif isinstance(error, EventError):
-        reason, cause = "invalid", str(error)
+        reason = "invalid"
     else:
-        # Its message could quote the caller, so only its kind and place are told.
-        reason, cause = "internal", f"Internal error: {type(error).__name__}"
+        reason = "internal"
         frames = "".join(traceback.format_tb(error.__traceback__))
         place = origin(received.topic, received.partition, received.offset).decode()
         log.error("%s, on the event at %s\n%s", cause, place, frames)

@@ -5,10 +5,10 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from belieftrack.concepts import HEURISTIC
-from belieftrack.concepts.mentions import answers, is_silent, read_mentions
+from belieftrack.concepts.mentions import is_silent, read_mentions
 from belieftrack.dialog import Model, Tracker
 from belieftrack.domain import Domain
-from belieftrack.evidence import Marginals, Turn
+from belieftrack.evidence import Marginals, Turn, answers
 from belieftrack.messages import Event, Inform, Label, UserAct
 from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.evaluate import calls as logged

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN
-from belieftrack.evidence import Factor, Group, Prompt
+from belieftrack.evidence import Factor, Prompt, answers
 from belieftrack.understanding.text.lexicon import ColumnLexicon
 from belieftrack.understanding.text.matching import Attempt, Matcher
 from belieftrack.understanding.text.model import Channel
@@ -75,7 +75,7 @@ class Pool:
         for slot, heard in reading.heard.items():
             if slot in self._matchers:
                 state[slot] = self._add_attempt(slot, state.get(slot, _NO_EVIDENCE), heard)
-        for (slot, value), gain in _verdicts(prompt, reading.spoken).items():
+        for (slot, value), gain in _verdicts(prompt, reading).items():
             if value and slot in self._matchers:
                 state[slot] = self._add_answer(slot, state.get(slot, _NO_EVIDENCE), value, gain)
         return state
@@ -160,15 +160,18 @@ class Pool:
         return replace(evidence, unlisted=1 + known + lexicon.novel * math.expm1(evidence.novel))
 
 
-def _verdicts(prompt: Prompt, groups: list[Group]) -> dict[tuple[str, str], float]:
+def _verdicts(prompt: Prompt, reading: Reading) -> dict[tuple[str, str], float]:
     """The log likelihood ratio that a yes, a no or a denial gives to each value concerned."""
-    yes, no = (sum([g.p[0] for g in groups if g.shape.answer == a]) for a in ("yes", "no"))
-    gain = math.log((yes + WRONG_ANSWER) / (no + WRONG_ANSWER))
+    yes, no = answers(reading.spoken)
+    gain = reading.trust * math.log((yes + WRONG_ANSWER) / (no + WRONG_ANSWER))
     verdicts = {}
     if gain > 0 or (gain < 0 and len(prompt.confirmed) == 1):
         share = 1.0 if prompt.explicit or gain < 0 else IMPLICIT
-        verdicts = dict.fromkeys(prompt.confirmed.items(), gain * share)
-    for group in groups:
+        # The slots' ratios are multiplied, and one yes must count once.
+        verdicts = dict.fromkeys(
+            prompt.confirmed.items(), gain * share / max(len(prompt.confirmed), 1)
+        )
+    for group in reading.spoken:
         for [pair] in group.shape.denied:
             verdicts[pair] = math.log(WRONG_ANSWER / group.p[0])
     return verdicts

@@ -16,7 +16,12 @@ from belieftrack.understanding.text.lexicon import WORDY, ClosedLexicon, ColumnL
 from belieftrack.understanding.text.matching import CLEAN_ERROR_RATE, Attempt, Matcher, Matches
 from belieftrack.understanding.text.model import TextModel, calibrations
 from belieftrack.understanding.text.open_values import hear_open
-from belieftrack.understanding.text.utterance import Claim, Utterance, read_utterance
+from belieftrack.understanding.text.utterance import (
+    USUAL_CONFIDENCE,
+    Claim,
+    Utterance,
+    read_utterance,
+)
 
 ANSWER_ACCURACY, DENIAL_ACCURACY = 0.99, 0.9
 SPOKEN_VALUES, NEGLIGIBLE = 8, 1e-3
@@ -31,6 +36,7 @@ class Heard(NamedTuple):
 class Reading(NamedTuple):
     spoken: list[Group]
     heard: dict[str, Heard]  # for the slots that have values to match
+    trust: float = 1.0  # how much of its usual weight a yes or no has
 
 
 class TextReader:
@@ -57,7 +63,8 @@ class TextReader:
     def read(self, prompt: Prompt, result: AsrResult) -> Reading:
         """Listen for the slots asked for, and then for others among the words left over."""
         utterance = read_utterance(result, prompt, self.language)
-        reading, asked = Reading(_answers(utterance), {}), prompt.requested
+        trust = min(utterance.confidence / USUAL_CONFIDENCE, 1.0)
+        reading, asked = Reading(_answers(utterance), {}, trust), prompt.requested
         if not utterance.entries:
             return reading
         refused = utterance.entries[0].answer == "no" and len(prompt.confirmed) == 1
