@@ -87,6 +87,17 @@ def test_other_types_awkward_titles_and_an_id_that_is_said(init):
     assert (spec.directory.id, spec.language) == ("Account no", "pl")
 
 
+def test_towns_are_phrases_and_a_title_may_have_a_number(init):
+    init(
+        {
+            "Town name": ["Leeds", "York"],
+            "Miasto": ["Łódź", "Ełk"],
+            "Line 10": ["Flat 2", "Unit 31"],
+        }
+    )
+    assert set(types().values()) == {"phrase"}
+
+
 def test_it_never_overwrites_silently(init):
     Path("domain.toml").write_text("mine")
     assert "--force" in init(COLUMNS).stderr
@@ -108,6 +119,9 @@ def test_what_is_ambiguous_is_asked_for(init):
     [
         ({"name": []}, "no rows"),
         ({"1": ["2"], "Ann": ["Bob"]}, "names its columns"),
+        ({"Jo": ["Al"], "Fox": ["Lee"], "York": ["Hull"], "LS1 4AB": ["M1 1AE"]}, "like data"),
+        ({"Jo": ["Al"], "Fox": ["Lee"], "jo@example.com": [""]}, "like data"),
+        ({"dob": ["25/12/1980", "unknown", "00/00/0000", "01/02/1990"]}, "is not a date"),
         ({"id": ["1", "2"], "password": ["a", "b"]}, "no column that a caller would say"),
         ({"dob": ["25/12/1980", "12/25/1980"]}, "mix day first with month first"),
     ],

@@ -8,7 +8,14 @@ import tomli_w
 from belieftrack.domain import Slot
 from belieftrack.domain.spec import AdviceSpec, DateOrder, DirectorySpec
 from belieftrack.errors import DomainError
-from belieftrack.offline.draft.columns import Column, find_id, find_weight, guess_slot, why_unsaid
+from belieftrack.offline.draft.columns import (
+    Column,
+    find_id,
+    find_weight,
+    guess_slot,
+    has_cell_for_title,
+    why_unsaid,
+)
 
 # The index grows with the square of the number of slots, and no caller answers more questions.
 MOST_SLOTS = 8
@@ -30,8 +37,11 @@ def draft_domain(
     columns = [Column(title, cells) for title, cells in sample.items()]
     if not any(column.cells for column in columns):
         raise DomainError(f"{directory.source} has no rows")
-    if sum(not column.titled(r".*[^\W\d].*") for column in columns) * 3 >= len(columns):
-        raise DomainError(f"{directory.source} needs a first row that names its columns")
+    wordless = sum(not column.titled(r".*[^\W\d].*") for column in columns)
+    if wordless * 3 >= len(columns) or any(map(has_cell_for_title, columns)):
+        raise DomainError(
+            f"{directory.source} needs a first row that names its columns; its own looks like data"
+        )
 
     id_, weight = find_id(columns), find_weight(columns)
     reasons = {column: why_unsaid(column, column is id_) for column in columns}

@@ -13,13 +13,18 @@ from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
 
 _MOST = 0.9  # the share of cells that must fit, since real columns hold strays
+_SOME = 1 / 3
 _EMPTY = {"", "-", "null", "n/a", "na", "nan", "none", "#n/a", "0000-00-00"}
 
 # Words in titles.
 _BIRTH = "dob|birth.*|born|bday|urodzenia"
 _DATE = f"{_BIRTH}|date|data|day"
 _DIGITS = "zip.*|post.*|.*phone|tel|telefon|mobile|cell|account|number|no|kod|code|pesel"
-_NAME = ".*name|first|last|given|family|city|town|imi[eę]|nazwisko|miasto"
+_NAME = ".*name|first|last|given|family|imi[eę]|nazwisko"
+_PLACE_OR_FIRM = (
+    "(home)?town|city|village|county|region|country|street|company|firm|employer"
+    "|miasto|miejscowo[sś][cć]|ulica|firma"
+)
 _UNSAID_TITLES = {
     "passw.*|pwd|pin|cvv|cvc|secret|token|hash|ssn|has[lł]o": "a secret, which beliefs would show",
     "notes?|comments?|remarks|description|uwagi": "free text",
@@ -58,6 +63,19 @@ class Column:
 
     def holds(self, pattern: str) -> bool:
         return _mostly(bool(re.fullmatch(pattern, value)) for value in self.values)
+
+
+def has_cell_for_title(column: Column) -> bool:
+    """Whether the title is an e-mail address, or a code, number or date like those below it."""
+    if re.fullmatch(r"\S+@\S+\.\S+", column.title):
+        return True
+    # "Line 1" and "2024" are titles.
+    numbered = re.search(r"\d.*\d", re.sub(r"^(19|20)\d\d$|[^\W\d]{3,} ?\d+$", "", column.title))
+    return bool(numbered) and _form(column.title) in map(_form, column.values)
+
+
+def _form(text: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text))
 
 
 def find_id(columns: list[Column]) -> Column | None:
@@ -99,7 +117,9 @@ def guess_slot(column: Column, date_order: DateOrder | None, this_year: int) -> 
     if column.titled(_DATE) or not (column.holds(r"\d+") or column.titled(_DIGITS)):
         orders = get_args(DateOrder)
         dates = [v for v in column.values if any(_read_dates([v], o, 1900) for o in orders)]
-        if dates and len(dates) >= _MOST * len(column.values):
+        # Under a date's title the other cells are faults, which loading the directory will name.
+        share = _SOME if column.titled(_DATE) else _MOST
+        if dates and len(dates) >= share * len(column.values):
             return _date_slot(column, dates, date_order, this_year)
     return Slot(column.title, _guess_type(column))
 
@@ -113,6 +133,8 @@ def _guess_type(column: Column) -> SlotType:
     # Digits, and no run of letters long enough to be a word.
     if column.holds(r"(?=.*\d)(?!.*[^\W\d_]{5})(?!.*[a-z]{3} )[\w /.#-]{1,20}"):
         return "code"
+    if column.titled(_PLACE_OR_FIRM):
+        return "phrase"
     if column.holds(r"[^\W\d_]+([ '\u2019.-]+[^\W\d_]+){0,3}\.?") and (
         column.titled(_NAME) or _mostly(value[0].isupper() for value in column.values)
     ):
