@@ -35,6 +35,13 @@ class Numbers(Section, frozen=True):
     joiner: str = field(default="", name="and")
     point: str = ""
     minus: str = ""
+    half: str = ""
+
+
+class Telephone(Section, frozen=True):
+    code: str
+    digits: int
+    trunk: str = ""
 
 
 class Clock(Section, frozen=True):
@@ -55,6 +62,7 @@ class LanguageFile(Section, frozen=True):
     fillers: str = ""
     yes: str = _NEVER
     no: str = _NEVER
+    non_answers: list[str] = []
     denials: str = ""
     corrections: str = ""
     with_letter: str = _NEVER
@@ -75,6 +83,7 @@ class LanguageFile(Section, frozen=True):
     month_first: list[str] = []
     letters: dict[str, str] = {}
     misheard: dict[str, str] = {}
+    telephones: list[Telephone] = []
     numbers: Numbers = field(default_factory=Numbers)
     clock: Clock = field(default_factory=Clock)
 
@@ -132,6 +141,8 @@ class Language:
             ]
         )
         self.answer = _whole_words(f"(?P<no>{file.no})|(?P<yes>{file.yes})")
+        self.non_answer = _whole_words("|".join(file.non_answers) or _NEVER)
+        self.telephones = file.telephones
         self.choices = [_whole_words(pattern) for pattern in file.choices]
         hints = [getattr(file, key) for key in _HINTS]
         self.hints, self.any_hint = list(map(_whole_words, hints)), _whole_words("|".join(hints))

@@ -25,6 +25,7 @@ _FIRST_READING = re.compile(
     f"([{_FILLER}-{_CORRECTION}])?([{_SURE}{_GUESS}])?([^{_END}-{_CORRECTION}]*)"
 )
 _FIRST_READINGS = re.compile(f"(?:^|{_END})([{_SURE}-{_NOISE}])([^{_END}-{_CORRECTION}]*)")
+_SURE_READING = re.compile(f"{_SURE}([0-9]+)")
 MOST_KEYS = 64
 LONGEST_RUN = 4  # of letters that a recogniser joins up when they were spelled
 
@@ -62,6 +63,8 @@ class Lattices:
 
     def spelled(self, words: list[Word], way: str) -> str:
         """One letter or number after another. `way` is "spelled", "code", "digits" or "date"."""
+        if way == "digits" and not any(word.digits for word in words):
+            return ""
         parts = []
         for place, word in enumerate(words):
             part = self._readings(word, way)
@@ -72,14 +75,15 @@ class Lattices:
                 if size < len(word.digits) and word.digits.endswith("0" * size):
                     part = part[:-1] + _SURE + word.digits[:-size] + _END
             parts.append(part)
-        return "".join(parts)
+        return "".join(self._with_country_code(parts) if way == "digits" else parts)
 
     def keyed(self, words: list[Word], letters: bool) -> str:
         """Keys pressed, which may stand for the letters printed on them."""
-        return "".join(
+        parts = [
             _SURE + key + "".join(_GUESS + letter for letter in _KEYS.get(key, "") * letters) + _END
             for key in "".join([word.digits for word in words])[:MOST_KEYS]
-        )
+        ]
+        return "".join(parts if letters else self._with_country_code(parts))
 
     def quantities(self, words: list[Word], kind: str) -> str:
         """Whole dates, times or numbers, or "" if there is none."""
@@ -110,6 +114,25 @@ class Lattices:
             plainest.append(text)
         run = max(re.finditer(r"s(\??s)*", kinds), key=lambda run: len(run[0]), default=None)
         return run and Found(*run.span(), ["".join(plainest[run.start() : run.end()])])
+
+    def _with_country_code(self, parts: list[str]) -> list[str]:
+        """Let digits that have the form of a national telephone number begin with its code too."""
+        plain = [sure[1] if (sure := _SURE_READING.search(part)) else "" for part in parts]
+        # An "oh" may be the first digit or a filler, so each of the first few is tried.
+        for place in [place for place, digits in enumerate(plain) if digits][:2]:
+            number = "".join(plain[place:])
+            for phone in self._language.telephones:
+                if (
+                    number.startswith(phone.trunk)
+                    and len(number) == len(phone.trunk) + phone.digits
+                ):
+                    abroad = phone.code + plain[place].removeprefix(phone.trunk)
+                    readings = f"{_SURE}{abroad}{_SURE}00{abroad}"
+                    parts[place] = parts[place].replace(
+                        _SURE + plain[place], _SURE + plain[place] + readings, 1
+                    )
+                    return parts
+        return parts
 
     def _aside(self, word: Word) -> str:
         language, text = self._language, word.text

@@ -45,7 +45,15 @@ def _find(words: list[Word], target: Target, channel: Channel, ear: Ear) -> list
     """The values of the target's type among the words, in the order spoken."""
     kind, language = target.kind, ear.language
     if kind in FINDERS:
-        return FINDERS[kind](words, language)
+        found = FINDERS[kind](words, language)
+        # The fifty of "twenty five pounds fifty" is no correction, and neither number is the value.
+        if kind == "number" and len(found) > target.peers:
+            between = " ".join(word.text for word in words[found[-2].end : found[-1].start])
+            if language.cues.isdisjoint(between.split()) and not language.answer.search(between):
+                return []
+        return found
+    if kind == "digits" and not any(word.digits for word in words):
+        return []
     if channel not in WORDY:
         run = ear.lattices.dictated(words, "digits" if kind == "digits" else "code")
         case = {"name": str.title, "phrase": str.lower}.get(kind, str.upper)

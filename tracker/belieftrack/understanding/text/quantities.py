@@ -3,6 +3,8 @@
 import datetime
 import re
 from collections.abc import Callable, Iterator
+from decimal import MAX_PREC, Decimal, localcontext
+from itertools import pairwise
 from typing import NamedTuple
 
 from belieftrack.understanding.text.language import Language
@@ -156,20 +158,41 @@ def _times(match: re.Match[str], am: bool, pm: bool) -> list[str]:
     return ["{:02}:{:02}".format(*divmod((hour * 60 + offset) % 1440, 60)) for hour in hours]
 
 
-_NUMBER = re.compile(r"(?<!\S)(?P<sign>- )?(?P<whole>\d+) (?:\. (?P<fraction>(?:\d+ )+))?")
+_NUMBER = re.compile(
+    r"(?<!\S)(?P<sign>- )?(?P<whole>\d+)(?: \. (?P<fraction>\d+(?: \d+)*)|(?P<half> half))?"
+    r"(?: ?x(?P<scale>\d+))? "
+)
 
 
 def find_numbers(words: list[Word], language: Language) -> list[Found]:
     """Numbers in plain decimals, such as `-3.5`."""
     marks = dict.fromkeys(language.numbers.minus.split(), "-")
     marks |= dict.fromkeys([".", *language.numbers.point.split()], ".")
-    sketch, places = _sketch(words, language, marks.get)
+    marks |= dict.fromkeys(language.numbers.half.split(), "half")
+    sketch, places = _sketch(_mark_scales(words, language, marks), language, marks.get)
     found = []
     for match in _NUMBER.finditer(sketch):
-        fraction = (match["fraction"] or "").replace(" ", "").rstrip("0")
-        number = f"{match['whole'].lstrip('0') or 0}.{fraction}".rstrip(".")
+        fraction = "5" if match["half"] else (match["fraction"] or "").replace(" ", "")
+        with localcontext(prec=MAX_PREC):
+            size = Decimal(f"{match['whole']}.{fraction}") * int(match["scale"] or 1)
+            number = f"{size.normalize():f}"
         found.append(_found(match, places, ["-" + number if match["sign"] else number]))
     return found
+
+
+def _mark_scales(words: list[Word], language: Language, marks: dict[str, str]) -> list[Word]:
+    """Set apart the thousand of "2 thousand", "a half thousand" and "point five thousand"."""
+    marked, in_fraction = words.copy(), False
+    for place, (before, word) in enumerate(pairwise(words), 1):
+        mark = marks.get(before.text)
+        in_fraction = mark == "." or (in_fraction and bool(before.digits))
+        head, _, last = word.text.rpartition(" ")
+        if scale := language.numbers.multipliers.get(last):
+            if not head and (before.digits or mark == "half"):
+                marked[place] = Word(last, f"x{scale}")
+            elif in_fraction:
+                marked[place] = Word(word.text, f"{int(word.digits) // scale}x{scale}")
+    return marked
 
 
 FINDERS = {"date": find_dates, "time": find_times, "number": find_numbers}

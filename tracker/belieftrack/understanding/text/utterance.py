@@ -1,6 +1,7 @@
 """An N-best list to weighted texts, each with its answer and spelling hint taken out."""
 
 import math
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from belieftrack.evidence import Prompt
@@ -58,7 +59,10 @@ class Utterance(NamedTuple):
         return Utterance(entries, *self[1:])
 
 
-def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utterance:
+def read_utterance(
+    result: AsrResult, prompt: Prompt, language: Language, listed: Collection[str] = ()
+) -> Utterance:
+    """`listed` are the tidy values that the domain file lists, which may well be "dont know"."""
     nbest = result.nbest[:MAX_ENTRIES]
     weights, confidence = _weigh([entry.score for entry in nbest], result.score_type)
     texts: dict[str, float] = {}
@@ -68,8 +72,10 @@ def read_utterance(result: AsrResult, prompt: Prompt, language: Language) -> Utt
         text = tidy(hypothesis.text[:MAX_ENTRY_LENGTH], language)[:MAX_ENTRY_LENGTH]
         if (room := room - len(text)) < 0:
             break
-        if text:
-            texts[text] = texts.get(text, 0.0) + weight
+        if rest := _drop_non_answers(text, prompt, language, listed):
+            texts[rest] = texts.get(rest, 0.0) + weight
+        elif text and not texts:
+            break  # the later entries are mishearings of the same non-answer
     hinted, total = language.any_hint.search("\n".join(texts)), sum(texts.values())
     entries, hints = [], []
     for text, weight in texts.items():
@@ -108,12 +114,34 @@ def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], fl
     return [max(weight, MIN_WEIGHT) for weight in weights], max(confidence, MIN_WEIGHT)
 
 
+def _drop_non_answers(
+    text: str, prompt: Prompt, language: Language, listed: Collection[str]
+) -> str:
+    """The text without its "hang on" or "I don't know", or "" if it says nothing else."""
+    rest, count = language.non_answer.subn("", text)
+    if not count:
+        return text
+    if any(f" {value} " in f" {text} " for value in listed if f" {value} " not in f" {rest} "):
+        return text
+    rest = " ".join(rest.split())
+    said = rest if prompt.confirmed else language.answer.sub("", rest)
+    answered = prompt.confirmed and language.answer.search(rest)
+    return rest if answered or not language.fillers.issuperset(said.split()) else ""
+
+
 def _take_answer(
     text: str, prompt: Prompt, language: Language
 ) -> tuple[str, Literal["yes", "no"] | None]:
-    match = language.answer.search(text)
-    if not match:
+    matches = list(language.answer.finditer(text))
+    if not matches:
         return text, None
+    match = matches[0]
+    if not match["no"]:
+        # "Yeah no" takes the yes back. The no of "yes, no electricity" belongs to the next word.
+        for later in matches[1:]:
+            following = language.answer.sub("", text[later.end() :]).split()[:1]
+            if " " in later[0] or language.fillers.issuperset(following):
+                match = later
     # Unless a yes or no is due, the words stay: they may be a name or a misheard letter.
     if prompt.confirmed:
         text = language.answer.sub("", text)

@@ -68,6 +68,16 @@ def _is_symbol(token: str, language: Language) -> bool:
     return named or len(token) == 1 or token.isdecimal()
 
 
+def _starts_digits(pair: list[str], language: Language) -> bool:
+    digits = [
+        language.cardinals.get(token, 10) < 10
+        or token in language.numbers.repeats
+        or "0" in language.letters.get(token, ())
+        for token in pair
+    ]
+    return digits == [True, True]
+
+
 def _spoken_number(tokens: list[str], start: int, language: Language) -> tuple[Word, int]:
     """The longest number that starts here, and where it ends."""
     numbers = language.numbers
@@ -77,7 +87,10 @@ def _spoken_number(tokens: list[str], start: int, language: Language) -> tuple[W
         part = language.ordinals.get(token, None if ordinal else language.cardinals.get(token))
         if part is not None:
             fits = total >= 20 and part > 0 and total % 10 ** len(str(part)) == 0
-            if place > start and not fits:
+            # In "eight hundred one two three" the one begins a run of digits.
+            round_ = place == end and total % 100 == 0 and total % 1000 > 0
+            dictated = round_ and _starts_digits(tokens[place : place + 2], language)
+            if place > start and (dictated or not fits):
                 break
             total, ordinal = total + part, token in language.ordinals
             parts.append(str(part))
