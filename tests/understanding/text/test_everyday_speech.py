@@ -62,6 +62,15 @@ def test_a_non_answer_is_silence(language, text):
         assert belief.unlisted == silent.unlisted
 
 
+@pytest.mark.parametrize(
+    "text", ["forgot my password", "cant find my order", "repeat prescription"]
+)
+def test_a_reason_for_calling_is_no_non_answer(text):
+    assert understood(form_tracker(reason={"type": "phrase"}), "reason", f"I {text}") == {
+        "reason": text
+    }
+
+
 def test_talk_without_digits_says_nothing_of_a_number():
     belief, silent = (talk(CUSTOMERS["en"], ("account", t)) for t in ("oh I left it at home", []))
     assert belief.unlisted == silent.unlisted
