@@ -8,6 +8,8 @@ from belieftrack.messages import AsrResult, SystemAct
 
 # The head of each directory slot's marginal distribution: slot -> value -> probability.
 Marginals = dict[str, dict[str, float]]
+# The slots in which the caller was clearly heard to give another value than the first listing's.
+Misfits = dict[str, Literal["near", "far"]]
 
 
 class Prompt(Struct, frozen=True, gc=False):

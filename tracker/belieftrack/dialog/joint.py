@@ -11,7 +11,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from belieftrack.domain import Domain
-from belieftrack.evidence import Factor, Group, Prompt, Shape, Turn, answers
+from belieftrack.evidence import Factor, Group, Misfits, Prompt, Shape, Turn, answers
 from belieftrack.partitions import Branch, Head, PartitionsState, PartitionTracker
 from belieftrack.partitions.head import LISTINGS
 from belieftrack.understanding.text import Pool, Reading, TextReader, TextState
@@ -58,6 +58,12 @@ class JointTracker:
         if groups:
             state, _ = self._partitions.update(state, prompt, groups)
         return state, text, _shorten(self._lay(state, text)[1])
+
+    def misfits(self, text: TextState | None, head: Head) -> Misfits:
+        """Where the text is at odds with a listing that is likelier than not."""
+        if text and self._pool and head.listings and head.listings[0].p > 0.5:
+            return self._pool.misfits(text, head.rows[0])
+        return {}
 
     def tree(self, state: PartitionsState | None, text: TextState | None) -> list[Branch]:
         return self._partitions.tree(state, self._factors(state, text), TEXT_PARTITIONS)

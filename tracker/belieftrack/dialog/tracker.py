@@ -132,7 +132,8 @@ class Tracker:
         concepts, report = self._concepts.update(
             tracks.concepts, turn, head.marginals, head.unlisted
         )
-        advised, advice = self._advisor.advise(tracks.advice, turn, head, report)
+        misfits = self._joint.misfits(text, head)
+        advised, advice = self._advisor.advise(tracks.advice, turn, head, report, misfits)
         belief = Belief(
             dialog_id=turn.result.dialog_id,
             turn=turn.number,

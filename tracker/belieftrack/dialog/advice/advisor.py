@@ -9,7 +9,7 @@ from belieftrack.dialog.advice.identity import Identity, Lead
 from belieftrack.dialog.advice.notes import Notes, NoteTaker
 from belieftrack.dialog.advice.questions import Questions
 from belieftrack.domain import Domain
-from belieftrack.evidence import Turn
+from belieftrack.evidence import Misfits, Turn
 from belieftrack.messages import Accept, Advice, ConceptBelief, Confirm, Request
 from belieftrack.partitions import Head
 from belieftrack.understanding.text import Language
@@ -40,13 +40,18 @@ class Advisor:
         self._form = Form(questions, risk) if questions.alone else None
 
     def advise(
-        self, state: AdviceState | None, turn: Turn, head: Head, concepts: dict[str, ConceptBelief]
+        self,
+        state: AdviceState | None,
+        turn: Turn,
+        head: Head,
+        concepts: dict[str, ConceptBelief],
+        misfits: Misfits,
     ) -> tuple[AdviceState, Advice | None]:
         state = state or _NEW_DIALOG
         notes, echo = self._note_taker.add(state.notes, turn)
         lead, checks, advice = None, state.checks, None
         if self._identity:
-            lead, advice = self._identity.advise(state.lead, notes, echo, head)
+            lead, advice = self._identity.advise(state.lead, notes, echo, head, misfits)
         if self._form and (advice is None or isinstance(advice, Accept)):
             checks, rest = self._form.advise(checks, notes, turn, head, concepts)
             if advice is None:

@@ -4,6 +4,8 @@ A listing is accepted once the chance that it is wrong is at most the risk. The 
 end in a wrong accept is the mean of that chance over accepts, so it is at most the risk too,
 however many turns a call has and whatever is asked. That rests on calibrated beliefs, so two known
 ways in which they flatter a listing are undone first: too few strangers, and repeated errors.
+A third cannot be: a customer's relative shares many slots at once. So whatever the odds, nobody is
+accepted against their own word.
 """
 
 from itertools import islice
@@ -15,6 +17,7 @@ from msgspec import Struct
 from belieftrack.dialog.advice.notes import UNTOUCHED, Notes
 from belieftrack.dialog.advice.questions import Questions
 from belieftrack.domain import Directory, Domain
+from belieftrack.evidence import Misfits
 from belieftrack.messages import Accept, Advice, Confirm, GiveUp
 from belieftrack.partitions import Head
 from belieftrack.partitions.head import LISTINGS, NEGLIGIBLE
@@ -44,6 +47,7 @@ class Identity:
         assert directory is not None
         assert source is not None
         self._questions, self._odds = questions, risk / (1 - risk)
+        self._directory = directory
         # Weighs the unlisted caller as if strangers were twice as common as the domain says.
         self._wariness = 2 * (1 - source.unlisted) / max(1 - 2 * source.unlisted, 0.5)
         self._bits = {
@@ -52,7 +56,7 @@ class Identity:
         }
 
     def advise(
-        self, before: Lead | None, notes: Notes, echo: bool, head: Head
+        self, before: Lead | None, notes: Notes, echo: bool, head: Head, misfits: Misfits
     ) -> tuple[Lead | None, Advice]:
         if not head.listings:
             return None, _UNLISTED
@@ -64,11 +68,41 @@ class Identity:
             if echo:
                 flattery *= max(before.odds / odds * ERRORS_REPEAT, 1.0)
         lead = Lead(first.id, odds, flattery)
-        if odds * flattery <= self._odds:
+        sure = odds * flattery <= self._odds
+        refusals = self._refusals(notes, head.rows[0]) if sure or first.p > 0.5 else {}
+        if refusals or (sure and misfits):
+            objection = self._object(notes, misfits | refusals)
+            if objection and (sure or objection is not _EXHAUSTED):
+                return lead, objection
+        if sure:
             return lead, Accept(first.id)
         if unlisted >= LIKELY_UNLISTED and self._has_had_a_chance(notes, unlisted):
             return lead, _UNLISTED
         return lead, self._ask(notes, head, doubt, odds * flattery <= self._odds * YES_ODDS)
+
+    def _refusals(self, notes: Notes, row: int) -> Misfits:
+        return {
+            slot: "far"
+            for slot, note in notes.items()
+            if note.refused and slot in self._bits and note.refused == self._value(row, slot)
+        }
+
+    def _object(self, notes: Notes, misfits: Misfits) -> Advice | None:
+        """Ask again where the caller's word is against the row. Only a near miss may remain."""
+        questions, ending = self._questions, None
+        for slots in questions.listed:
+            for slot in filter(misfits.__contains__, slots):
+                note = notes.get(slot, UNTOUCHED)
+                if questions.can_request(slot, note):
+                    return questions.request(slots, slot, note, alike=False)
+                if misfits[slot] == "far":
+                    ending = _EXHAUSTED
+        return ending
+
+    def _value(self, row: int, slot: str) -> str:
+        directory = self._directory
+        codes = directory.row_codes(np.array([row], np.int32))
+        return directory.value(int(codes[directory.slots.index(slot), 0]))
 
     def _has_had_a_chance(self, notes: Notes, unlisted: float) -> bool:
         """Nobody is turned away on the answer to one question."""

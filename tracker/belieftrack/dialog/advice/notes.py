@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from belieftrack.domain import DomainSpec
-from belieftrack.evidence import Turn
+from belieftrack.evidence import Turn, answers
 from belieftrack.understanding.text import Language
 from belieftrack.understanding.text.utterance import MAX_ENTRY_LENGTH
 from belieftrack.understanding.text.words import tidy
@@ -20,6 +20,7 @@ class Note(Struct, frozen=True, gc=False, array_like=True):
     echoed: bool = False  # whether it had led in the attempt before too
     said: tuple[str, ...] = ()  # the only values that may be read out
     confirms: int = 0  # since it was last asked for
+    refused: str = ""  # the value that got a no, until the slot is heard again or it gets a yes
 
 
 Notes = dict[str, Note]
@@ -46,11 +47,10 @@ class NoteTaker:
                 said = tuple(dict.fromkeys(said + note.said))[:_REMEMBERED]
             spelled |= note.spelled
             last, confirms = value or note.last, 0 if slot in prompt.requested else note.confirms
-            notes[slot] = Note(note.attempts + 1, spelled, last, echoed, said, confirms)
-        if prompt.explicit:
-            for slot in prompt.confirmed:
-                note = notes.get(slot, UNTOUCHED)
-                notes[slot] = replace(note, confirms=note.confirms + 1)
+            refused = "" if value else note.refused
+            notes[slot] = Note(note.attempts + 1, spelled, last, echoed, said, confirms, refused)
+        if prompt.confirmed:
+            _note_answer(notes, turn, [s for s in prompt.confirmed if s in heard and heard[s][0]])
         return notes, 0 < echoes == len(heard) and bool(turn.parsed) and not turn.parsed[
             0
         ].shape.answer
@@ -69,7 +69,9 @@ class NoteTaker:
                     continue
                 column = group.columns[place]
                 if slot not in self._stored:
-                    heard[slot] = column[0], tuple(column[:_RUNNERS_UP])
+                    # Any talk resembles some value a little, but a sender's parse is meant.
+                    count = _RUNNERS_UP if turn.parsed else sum(p >= _LEAST_HEARD for p in group.p)
+                    heard[slot] = column[0], tuple(column[: min(count, _RUNNERS_UP)])
                 elif turn.parsed or self._is_verbatim(column[0], turn):
                     heard[slot] = column[0], (column[0],)
                 else:
@@ -82,3 +84,23 @@ class NoteTaker:
     def _is_verbatim(self, value: str, turn: Turn) -> bool:
         text = tidy(turn.result.nbest[0].text[:MAX_ENTRY_LENGTH], self._language)
         return f" {tidy(value, self._language)} " in f" {text} "
+
+
+def _note_answer(notes: Notes, turn: Turn, corrected: list[str]) -> None:
+    """A no is to the slots that it corrects, or else to all.
+
+    A value that is refused on its own is not read out again, unless the caller gives it anew.
+    """
+    prompt, (yes, no) = turn.prompt, answers(turn.parsed or turn.spoken)
+    for slot, value in prompt.confirmed.items():
+        note = notes.get(slot, UNTOUCHED)
+        said, refused = note.said, note.refused
+        if no > max(yes, _LEAST_HEARD) and (slot in corrected or not corrected):
+            refused = value
+            if len(prompt.confirmed) == 1:
+                said = tuple(each for each in said if each != value)
+        elif yes > 0.5 and refused == value:
+            refused = ""
+        if prompt.explicit or refused != note.refused:
+            confirms = note.confirms + prompt.explicit
+            notes[slot] = replace(note, said=said, confirms=confirms, refused=refused)

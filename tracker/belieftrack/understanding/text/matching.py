@@ -32,6 +32,7 @@ CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 40.0, -40.0
 # On the score of a value that defies a spelling hint, and of one that the caller then corrected.
 _AGAINST_HINT, _SLIP = -6.0, -4.0
+LOW_CONFIDENCE = 0.3
 
 
 class Attempt(Struct, frozen=True, gc=False, array_like=True):
@@ -54,6 +55,11 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
         """The log odds of the recogniser's confidence, beside those of a usual one."""
         confidence = min(max(self.confidence, 0.05), 0.97)
         return math.log(confidence / (1 - confidence) * (1 - USUAL_CONFIDENCE) / USUAL_CONFIDENCE)
+
+    @property
+    def credit(self) -> float:
+        """The share of a good score that counts. A recogniser makes whole words out of noise."""
+        return min(self.confidence / LOW_CONFIDENCE, 1.0)
 
 
 class Matches(NamedTuple):
@@ -86,7 +92,8 @@ class Matcher:
             return math.log(attempt.chance)
         calibration = self.calibrations[attempt.channel]
         sureness = calibration.weights.get("confidence", 0.0) * attempt.sureness
-        return calibration.novel + calibration.complete * attempt.complete + sureness
+        score = calibration.novel + calibration.complete * attempt.complete + sureness
+        return min(score, score * attempt.credit)
 
     def search(self, attempt: Attempt, wanted: int = 0) -> Matches:
         """Match the values that the index offers: the likely ones, or else `wanted` of them."""
@@ -130,6 +137,8 @@ class Matcher:
         scores, rates = _score(counts, spans, vector, offset, attempt.strict)
         if attempt.hint:
             scores += [_AGAINST_HINT * self._defies(key, *attempt.hint) for key in keys.tolist()]
+        if attempt.credit < 1:
+            scores = np.minimum(scores, scores * attempt.credit)
         matches = Matches(lexicon.owners(keys), scores, counts, spans, rates)
         return matches if len(keys) == len(places) else _best_of_aliases(matches, len(places))
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import UNKNOWN
-from belieftrack.evidence import Factor, Prompt, answers
+from belieftrack.evidence import Factor, Misfits, Prompt, answers
 from belieftrack.understanding.text.lexicon import ColumnLexicon
 from belieftrack.understanding.text.matching import Attempt, Matcher
 from belieftrack.understanding.text.model import Channel
@@ -28,6 +28,7 @@ CONTENDER = 1e-3  # a row is looked at again while it has this share of the firs
 SPELLED_AS_SAID = 5.0  # for a novel value, when both ways agree on one that no row has
 WRONG_ANSWER = 0.01  # the chance of a yes to a wrong value, or of a no to the right one
 IMPLICIT = 0.3  # what a yes counts for when the values were only repeated
+FITS = 3.0  # a value that gains less than this beyond a novel one is only a near miss
 
 
 class SlotEvidence(Struct, frozen=True, gc=False, array_like=True):
@@ -111,13 +112,31 @@ class Pool:
                     widened[slot] = replace(evidence, gains=evidence.gains | more)
         return state | widened if widened else None
 
+    def misfits(self, state: TextState, row: int) -> Misfits:
+        """The slots whose text has the form of a whole value, and is not the row's.
+
+        A miss is far if a stranger's value explains the text better than the row's does.
+        """
+        state = self.widen(state, [row], [1.0]) or state
+        misfits: Misfits = {}
+        codes = self._directory.row_codes(np.array([row], np.int32)).tolist()
+        for slot, [code] in zip(self._matchers, codes, strict=True):
+            evidence, value = state.get(slot, _NO_EVIDENCE), self._directory.value(code)
+            if value and any(each.complete and each.credit == 1 for each in evidence.attempts):
+                gain = evidence.gains.get(value, 0.0) + max(evidence.answers.get(value, 0.0), 0)
+                if gain < math.log(evidence.unlisted):
+                    misfits[slot] = "far"
+                elif gain < evidence.novel + FITS:
+                    misfits[slot] = "near"
+        return misfits
+
     def _add_attempt(self, slot: str, evidence: SlotEvidence, heard: Heard) -> SlotEvidence:
         matcher, attempt, (places, scores, *_) = self._matchers[slot], heard.attempt, heard.matches
         if heard.corrects:
             evidence = SlotEvidence(answers={v: g for v, g in evidence.answers.items() if g < 0})
         echoes = [a for a in evidence.attempts if a.gist == attempt.gist]
         repeats = [a for a in echoes if a.channel == attempt.channel]
-        if any(a.chance >= attempt.chance for a in repeats):
+        if any(a.chance >= attempt.chance and a.credit >= attempt.credit for a in repeats):
             return evidence
         earlier = [a for a in evidence.attempts if a not in repeats][1 - MAX_ATTEMPTS :]
         lines = [scores]
