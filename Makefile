@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 benchmarks: .venv/installed-dev
-	$(INSTALL) --group benchmarks
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --group benchmarks
 	$(BIN)/python -m benchmarks $(ONLY)
 
 schemas: install

@@ -1,6 +1,7 @@
 """One contender on topics of its own, and the two ways to time it."""
 
 import asyncio
+import gc
 import random
 import sys
 import time
@@ -86,6 +87,9 @@ class Track(ExitStack):
         reader.assign([TopicPartition(*place, end) for place, end in self._ends().items()])
         reader.poll(1)
         turns, due = list(self._calls.turns(int(rate * seconds), 1_000)), defaultdict(list)
+        # A full collection in this process would be timed as if the worker had paused.
+        gc.disable()
+        self.callback(gc.enable)
         Thread(target=uvloop.run, args=[self._pace(turns, rate, due)], daemon=True).start()
         self._sent += len(turns)
         times = []

@@ -37,6 +37,7 @@ class Group(Struct, frozen=True, gc=False):
     shape: Shape
     columns: list[list[str]]  # for each slot of the shape, each action's value
     p: list[float]  # what all groups leave of 1 is off the list
+    by_value: dict[str, float] | None = None  # the same for a lone slot, where it is at hand
 
 
 class Factor(Struct, frozen=True, gc=False):

@@ -6,8 +6,8 @@ the feature's number; and its value.
 
 from collections import defaultdict
 from math import log1p
-from typing import NamedTuple
 
+from msgspec import Struct
 from rapidfuzz.fuzz import partial_ratio
 
 from belieftrack.concepts import vocabulary as f
@@ -28,7 +28,7 @@ _OUTLIER = 4.0
 _NO_WORDS = Words()
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     """A turn, with the features that all its concepts share."""
 
     turn: Turn

@@ -102,8 +102,8 @@ def is_open(prompt: Prompt) -> bool:
 
 
 def _add(masses: dict[str, float], column: list[str], group: Group) -> None:
-    if not masses and len(group.columns) == 1:
-        masses.update(zip(column, group.p, strict=True))
+    if not masses and group.by_value:
+        masses.update(group.by_value)
         return
     for value, p in zip(column, group.p, strict=True):
         masses[value] = masses.get(value, 0.0) + p

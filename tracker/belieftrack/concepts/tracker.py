@@ -1,5 +1,7 @@
 """One turn's update of every concept that it touches."""
 
+from operator import attrgetter
+
 from belieftrack.concepts.features import Facts, Features, Reading
 from belieftrack.concepts.glm import Logit
 from belieftrack.concepts.heuristic import apply_rule
@@ -13,6 +15,7 @@ from belieftrack.domain import Domain
 from belieftrack.evidence import Marginals, Turn
 from belieftrack.messages import ConceptBelief, ValueBelief
 
+_P = attrgetter("p")
 OPEN_SLOT_SIZE = 1_000  # what the heuristic rule assumes of a slot that lists no values
 
 
@@ -92,8 +95,6 @@ def _report(concept: Concept, marginal: dict[str, float] | None, unlisted: float
     shares = {value: p * stated for value, p in marginal.items()}
     for value, p in zip(concept.values, concept.p, strict=True):
         shares[value] = shares.get(value, 0.0) + p * unlisted
-    values = [
-        ValueBelief(v, min(shares[v], 1.0))
-        for v in sorted(shares, key=shares.__getitem__, reverse=True)
-    ]
+    values = [ValueBelief(value, p if p < 1 else 1.0) for value, p in shares.items()]
+    values.sort(key=_P, reverse=True)
     return ConceptBelief(values, max(stated - sum(shares.values()), 0.0), concept.unstated)

@@ -53,7 +53,7 @@ class DirectorySpec(Section, frozen=True):
 class PartitionSpec(Section, frozen=True):
     """`limit` is the paper's p_max. `root` names a partition class as `module:Class`."""
 
-    limit: Annotated[int, Meta(ge=2, le=1_000)] = 32
+    limit: Annotated[int, Meta(ge=2, le=1_000)] | None = None
     histories: Annotated[int, Meta(ge=1, le=16)] = 4
     recombination: Literal["incremental", "final", "none"] = "incremental"
     root: str | None = None

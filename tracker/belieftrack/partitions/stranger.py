@@ -5,9 +5,8 @@ frequencies alone, one who shares a customer's name would look more like that cu
 attempt. So each slot has a small posterior of its own, and the slots are taken as independent.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from msgspec import Struct
 
 from belieftrack.compiled import compiled
 from belieftrack.domain import Directory
@@ -23,7 +22,7 @@ _MOST_NOVEL = 0.9
 _NOTHING: tuple[dict[str, float], float] = ({}, 1.0)
 
 
-class Heard(NamedTuple):
+class Heard(Struct, frozen=True, gc=False):
     """Entries as they bear on a stranger."""
 
     slots: tuple[str, ...]
@@ -65,7 +64,7 @@ def remember(memory: Memory, heard: list[Heard], off_list: float) -> Memory:
     """The memory after a turn: each slot's marginal of the stranger's posterior."""
     gains = [_gains(each.scores, each.fits, each.use, off_list) for each in heard]
     if len(heard) == 1 and len(heard[0].slots) == 1:
-        [slot], [values], [chances], *_ = heard[0]
+        [slot], [values], [chances] = heard[0].slots, heard[0].columns, heard[0].chances
         return {**memory, slot: _revise(memory, slot, values, chances, gains[0], off_list)}
 
     revised = memory.copy()

@@ -5,12 +5,13 @@ Smythe, less those that have both. Written so, Algorithm 1 only ever splits on "
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from belieftrack.evidence import Group, Shape
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True, gc=False):
     """A weight, and a condition for each action of a group."""
 
     weight: float

@@ -21,6 +21,8 @@ from belieftrack.partitions.tree import ALIVE, BELIEF, PARENT, PRIOR, ROOT, UNTI
 from belieftrack.partitions.update import Update
 from belieftrack.partitions.user import History
 
+# The default p_max. Until two turns can agree, more partitions cost time and gain nothing.
+FIRST_LIMIT, LIMIT = 16, 32
 _MARKERS_PER_PARTITION = 8
 
 
@@ -131,7 +133,8 @@ class PartitionTracker:
     def _resume(
         self, space: Space, state: PartitionsState | None, factors: Sequence[Factor], limit: int
     ) -> Update:
-        setting = self._spec, space, self._strangers, max(limit, self._spec.partitions.limit)
+        p_max = self._spec.partitions.limit or (LIMIT if state else FIRST_LIMIT)
+        setting = self._spec, space, self._strangers, max(limit, p_max)
         if state is None:
             tree = plant(len(space.slots), space.total_prior, self._unlisted)
             update = Update(*setting, *tree, (History(),), {})

@@ -67,7 +67,7 @@ class Update:
         blame = len(confirmed) / max(len(prompt.confirmed), 1)
 
         left = 1 - aside, plan.actions
-        unlisted = self.weights[UNLISTED]
+        before_turn = self.weights
         self.weights, heard = begin(self.weights, len(plan.histories)), []
         for group, move in zip(groups, plan.moves, strict=True):
             p, before = np.fromiter(group.p, float, len(group.p)), left
@@ -78,8 +78,10 @@ class Update:
 
         off_list = max(left[0], LEAST_OFF_LIST) / max(left[1], 1)
         self._finish(off_list, plan.off_list, min(aside, 1.0))
-        if any(len(shape.slots) > 1 for shape in shapes):
-            self._doubt_stranger(float(unlisted[BELIEF:].sum()), max(left[0], LEAST_OFF_LIST))
+        if plan.joint:
+            self._doubt_stranger(
+                float(before_turn[UNLISTED, BELIEF:].sum()), max(left[0], LEAST_OFF_LIST)
+            )
         self.histories = plan.histories
         if len(self.histories) > 1:
             self._merge_histories()

@@ -43,6 +43,7 @@ class Plan(NamedTuple):
     moves: list[Move]  # for each shape on the list
     off_list: Places  # for each history, the one that follows an action off the list
     histories: tuple[History, ...]  # after the turn
+    joint: bool  # whether any action on the list fills several slots
     actions: float  # how many the caller might have taken
 
 
@@ -84,7 +85,8 @@ def plan_turn(
         moves.append(Move(use, successors(shape)))
     off_list = successors(Shape(question.requested))
     actions = sum(prod(float(size[slot]) for slot in shape.slots) for shape in shapes)
-    return Plan(moves, off_list, tuple(following), float(actions))
+    joint = any(len(shape.slots) > 1 for shape in heard)
+    return Plan(moves, off_list, tuple(following), joint, float(actions))
 
 
 def _weight(user: UserSpec, question: Question, shape: Shape, history: History) -> float:

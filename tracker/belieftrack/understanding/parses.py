@@ -1,6 +1,6 @@
 """Scored user acts to groups of one shape."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from operator import attrgetter
 
 from belieftrack.errors import EventError
@@ -14,7 +14,7 @@ OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
 _ACTS = attrgetter("acts")
 
 
-def group_interpretations(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+def group_interpretations(entries: list[Interpretation], slots: Collection[str]) -> list[Group]:
     """Group the entries by shape, and add up repeated ones. Empty parses are off the list."""
     scores = [entry.p for entry in entries]
     groups = _one_slot(entries, scores, slots) or _any_shapes(entries, slots)
@@ -26,7 +26,7 @@ def group_interpretations(entries: list[Interpretation], slots: Container[str]) 
 
 
 def _one_slot(
-    entries: list[Interpretation], scores: list[float], slots: Container[str]
+    entries: list[Interpretation], scores: list[float], slots: Collection[str]
 ) -> list[Group]:
     """The usual long list, of distinct values for one slot, read without a step for each entry."""
     try:
@@ -39,13 +39,13 @@ def _one_slot(
         ]
     except (LookupError, ValueError):
         return []
-    distinct = set(column)
+    distinct = dict(zip(column, scores))  # noqa: B905  (a short column is caught below)
     if slot not in slots or len(distinct) < len(entries) or "" in distinct or not all(scores):
         return []
-    return [Group(Shape((slot,)), [column], scores)]
+    return [Group(Shape((slot,)), [column], scores, distinct)]
 
 
-def _any_shapes(entries: list[Interpretation], slots: Container[str]) -> list[Group]:
+def _any_shapes(entries: list[Interpretation], slots: Collection[str]) -> list[Group]:
     shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
     for number, entry in enumerate(entries):
         shape, values = _read_acts(entry.acts, slots, number)
@@ -61,7 +61,7 @@ def _any_shapes(entries: list[Interpretation], slots: Container[str]) -> list[Gr
 
 
 def _read_acts(
-    acts: list[UserAct], slots: Container[str], number: int
+    acts: list[UserAct], slots: Collection[str], number: int
 ) -> tuple[Shape, tuple[str, ...]]:
     """Of two answers, or two values for a slot, the later one is the caller's correction."""
     given: dict[str, str] = {}
@@ -69,7 +69,7 @@ def _read_acts(
     shape = Shape()
     for act in acts:
         if isinstance(act, Inform | Deny):
-            check_slots(act.values, slots, f"$.interpretations[{number}].acts")
+            check_slots(act.values, slots, "interpretations", number, "acts")
             values = {slot: value for slot, value in act.values.items() if value}
             if isinstance(act, Inform):
                 given.update(values)
