@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import orjson
@@ -13,6 +14,7 @@ from belieftrack.limits import MAX_EVENT_BYTES
 from belieftrack.messages import encode
 
 _HEADER_BYTES = 5
+_REFUSAL_SECONDS = 1
 _SCHEMA_NOT_FOUND = 40403
 _TIMEOUT_SECONDS = 2
 
@@ -40,6 +42,7 @@ class Registry:
                 "--registry-url starts with http:// or https://, and holds no user or password"
             )
         self._avro_schemas: dict[int, Any] = {}
+        self._refusal = -1, 0.0, ""  # the last schema refused, until when, and why
 
     def unframe(self, value: bytes) -> bytes:
         """A record's value as plain JSON, for `decode_event`.
@@ -54,7 +57,7 @@ class Registry:
             return payload
         schema_id = int.from_bytes(value[1:_HEADER_BYTES])
         if schema_id not in self._avro_schemas:
-            self._avro_schemas[schema_id] = self._fetch(schema_id)
+            self._avro_schemas[schema_id] = self._fetch_unless_refused(schema_id)
         schema = self._avro_schemas[schema_id]
         return payload if schema is None else _avro_to_json(payload, schema, schema_id)
 
@@ -63,6 +66,17 @@ class Registry:
             self._client.get_subjects()
         except Exception as error:
             raise self._unavailable(error) from None
+
+    def _fetch_unless_refused(self, schema_id: int) -> Any:
+        """A producer with a wrong id must not cost the worker a request for every event."""
+        refused, until, cause = self._refusal
+        if schema_id == refused and monotonic() < until:
+            raise EventError(cause)
+        try:
+            return self._fetch(schema_id)
+        except EventError as error:
+            self._refusal = schema_id, monotonic() + _REFUSAL_SECONDS, str(error)
+            raise
 
     def _fetch(self, schema_id: int) -> Any:
         """The parsed Avro schema, or None for a JSON schema."""
