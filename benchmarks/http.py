@@ -15,14 +15,16 @@ from time import perf_counter, sleep
 
 import numpy as np
 import orjson
+from msgspec.structs import replace
 
 from belieftrack import Tracker, encode
 from belieftrack.messages import AsrResult
 from belieftrack.offline.simulate import Noise, Script, write_domain
 from belieftrack_worker.processes import Child, free_port
-from benchmarks.turn_time import SEED, calls, median_round, time_replay
+from benchmarks.turn_time import SEED, calls, median_round, time_command, time_replay
 
 ROWS, DIALOGS, ROUNDS = (10_000, 300_000), 250, 3
+COPIES = 4  # of the calls for `replay`, so that its start-up does not drown them
 INPUTS = {
     "5 parses": Noise(length=5),
     "100 parses": Noise(length=100),
@@ -84,8 +86,10 @@ def compare(domain, stack):
             assert beliefs[0] == beliefs[1] == beliefs[2]
             rounds.append([time_replay(tracker, results), *times])
         alone, serve, plain, tuned = map(median_round, zip(*rounds, strict=True))
+        many = [replace(r, dialog_id=f"{n} {r.dialog_id}") for n in range(COPIES) for r in results]
+        command = (time_command(domain, many) - time_command(domain, [])) / len(many) * 1e6
         print(
-            f"| {len(tracker.domain.directory):,} | {name} | {alone.mean():,.0f} "
+            f"| {len(tracker.domain.directory):,} | {name} | {alone.mean():,.0f} | {command:,.0f} "
             f"| {serve.mean():,.0f} | {np.percentile(serve, 99):,.0f} "
             f"| {plain.mean():,.0f} ({plain.mean() / serve.mean():.2f}x) "
             f"| {tuned.mean():,.0f} ({tuned.mean() / serve.mean():.2f}x) |",
@@ -95,8 +99,10 @@ def compare(domain, stack):
 
 def main():
     print("Mean µs a turn, from request sent to answer received:\n")
-    print("| rows | list | no HTTP | `serve` | its p99 | FastAPI, plain | FastAPI, tuned |")
-    print("| ---: | --- |" + " ---: |" * 5)
+    print(
+        "| rows | list | Python | `replay` | `serve` | its p99 | FastAPI, plain | FastAPI, tuned |"
+    )
+    print("| ---: | --- |" + " ---: |" * 6)
     for rows in ROWS:
         with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
             compare(write_domain(Path(folder), rows, SEED), stack)

@@ -14,16 +14,16 @@ TURNS = len(SCRIPT.questions)
 _BLANK = "?"
 
 
-def results(domain, calls, length):
-    events = simulate(domain, calls, SEED, Noise(length=length), SCRIPT)
+def results(domain, calls, length, text=False):
+    events = simulate(domain, calls, SEED, Noise(length=length, text=text), SCRIPT)
     return [event for event in events if isinstance(event, AsrResult)]
 
 
 class Calls:
     """A few hundred generated calls, repeated under new ids."""
 
-    def __init__(self, domain, length=100):
-        events = results(domain, DISTINCT_CALLS, length)
+    def __init__(self, domain, length=100, text=False):
+        events = results(domain, DISTINCT_CALLS, length, text)
         self._lines = [encode(replace(event, dialog_id=_BLANK)) for event in events]
         self._ids = count()
 

@@ -1,9 +1,10 @@
-"""The tables. Name some of `peers`, `no_op`, `latency` and `scale` to run only those."""
+"""The tables. Name some of `peers`, `no_op`, `latency`, `scale` and `inputs` to run only those."""
 
 import logging
 import os
 import tempfile
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,14 @@ def scale(track):
             _row(workers, live, *speed, sum(w.metric("store_bytes") for w in group.workers) / 1e6)
 
 
+def inputs(track):
+    _head("One worker, by input:", "list", "rows", "turns/s", "CPU µs a turn")
+    for rows, text, length in product((10_000, SMALL), (False, True), (5, 100)):
+        with track(rows, length=length, text=text) as worker:
+            speed = worker.drain(2_000 if text else 12_000)
+        _row(f"{length} {'texts' if text else 'parses'}", rows, *speed[:2])
+
+
 def main(names=()):
     logging.getLogger("kafka").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as name, LocalBroker(Path(name, "kafka")) as broker:
@@ -88,12 +97,13 @@ def main(names=()):
             return write_domain(Path(name, str(rows)), rows, SEED)
 
         @cache
-        def calls(rows, length):
-            return Calls(Tracker.load(domain(rows)).domain, length)
+        def calls(rows, length, text):
+            return Calls(Tracker.load(domain(rows)).domain, length, text)
 
-        def track(rows, contender=None, workers=1, length=100):
-            return Track(broker, Path(name), domain(rows), calls(rows, length), contender, workers)
+        def track(rows, contender=None, workers=1, length=100, text=False):
+            played = calls(rows, length, text)
+            return Track(broker, Path(name), domain(rows), played, contender, workers)
 
-        for table in (peers, no_op, latency, scale):
+        for table in (peers, no_op, latency, scale, inputs):
             if not names or table.__name__ in names:
                 table(track)
