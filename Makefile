@@ -12,7 +12,7 @@ demo: install
 install: .venv/installed
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -rs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
