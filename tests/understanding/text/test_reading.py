@@ -188,3 +188,8 @@ def test_the_region_orders_a_date_of_numbers():
 )
 def test_keypad(slot, keys, expected):
     assert understood(CUSTOMERS, slot, keys, input="dtmf") == {slot: expected}
+
+
+def test_a_listed_value_is_kept_though_it_reads_as_a_non_answer():
+    tracker = form_tracker(it={"values": ["agree", "don't know"]})
+    assert understood(tracker, "it", "I don't know") == {"it": "don't know"}

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from belieftrack.understanding.text.utterance import (
     Utterance,
     read_utterance,
 )
+from belieftrack.understanding.text.words import tidy
 
 ANSWER_ACCURACY, DENIAL_ACCURACY = 0.99, 0.9
 SPOKEN_VALUES, NEGLIGIBLE = 8, 1e-3
@@ -44,6 +46,11 @@ class TextReader:
         spec = domain.spec
         self.language = language = Language.load(spec.language, domain.folder)
         self._ear = Ear(language)
+        self._listed = [
+            tidy(text, language)
+            for slot in spec.slots.values()
+            for text in chain(slot.values, *slot.aliases.values())
+        ]
         types = {name: slot.type for name, slot in spec.slots.items()}
         self._agenda = lru_cache(256)(partial(agenda, types, min(spec.user.volunteer, 0.99)))
         weights = calibrations(language.name, model)
@@ -62,7 +69,7 @@ class TextReader:
 
     def read(self, prompt: Prompt, result: AsrResult) -> Reading:
         """Listen for the slots asked for, and then for others among the words left over."""
-        utterance = read_utterance(result, prompt, self.language)
+        utterance = read_utterance(result, prompt, self.language, self._listed)
         trust = min(utterance.confidence / USUAL_CONFIDENCE, 1.0)
         reading, asked = Reading(_answers(utterance), {}, trust), prompt.requested
         if not utterance.entries:
