@@ -111,5 +111,19 @@ def test_many_slots_with_empty_cells_do_not_multiply_the_entries():
     rows = [["" if column == row else "x" for column in range(16)] for row in range(17)]
     scores = {"x": 0.6} | {str(number): 0.003 for number in range(99)}
     entries = [(p, inform(**dict.fromkeys(slots, value))) for value, p in scores.items()]
-    _, belief = play(tracker_of(rows, slots), [(request(*slots), *entries)])
+    _, belief = play(
+        tracker_of(rows, slots, partitions={"limit": 32}), [(request(*slots), *entries)]
+    )
     assert belief.listings[0].id == "17"
+
+
+def test_a_no_outweighs_a_long_number_that_was_heard_exactly():
+    rows = [(f"{row * 7919 % 10**8:08d}",) for row in range(5000, 5400)]
+    tracker = tracker_of(
+        rows, ["account"], unlisted=0.05, alone={"account": {"column": "a", "type": "digits"}}
+    )
+    heard = said(0, request("account"), rows[0][0])
+    assert chances(after(tracker, heard))["1"] > 0.95
+    refused = after(tracker, heard, said(1, confirm(account=rows[0][0]), "no"))
+    assert chances(refused).get("1", 0) < 0.5
+    assert refused.unlisted < 0.2

@@ -27,6 +27,7 @@ LEAST_GAIN, LONGEST_LEAD = 0.3, 8.0
 CONTENDER = 1e-3  # a row is looked at again while it has this share of the first's probability
 SPELLED_AS_SAID = 5.0  # for a novel value, when both ways agree on one that no row has
 WRONG_ANSWER = 0.01  # the chance of a yes to a wrong value, or of a no to the right one
+REFUSED = 0.75  # the share of a match's gain that a firm no takes away
 IMPLICIT = 0.3  # what a yes counts for when the values were only repeated
 FITS = 3.0  # a value that gains less than this beyond a novel one is only a near miss
 
@@ -39,8 +40,10 @@ class SlotEvidence(Struct, frozen=True, gc=False, array_like=True):
     unlisted: float = 1.0  # the ratio for a caller whose value the directory does not give
 
     def ratios(self) -> dict[str, float]:
-        gains, answers = self.gains, self.answers
-        return {v: math.exp(gains.get(v, 0.0) + answers.get(v, 0.0)) for v in gains | answers}
+        ratios = {value: math.exp(gain) for value, gain in self.gains.items()}
+        for value, answer in self.answers.items():
+            ratios[value] = math.exp(self.gains.get(value, 0.0) * _credit(answer) + answer)
+        return ratios
 
 
 TextState = dict[str, SlotEvidence]
@@ -176,7 +179,9 @@ class Pool:
         lexicon, ratios = self._lexicons[slot], evidence.ratios()
         shares = lexicon.stranger_shares(list(ratios))
         known = sum([share * (r - 1) for share, r in zip(shares, ratios.values(), strict=True)])
-        return replace(evidence, unlisted=1 + known + lexicon.novel * math.expm1(evidence.novel))
+        # A no says that the attempt was misheard, which is no sign of a stranger.
+        novel = evidence.novel * _credit(min(evidence.answers.values(), default=0.0))
+        return replace(evidence, unlisted=1 + known + lexicon.novel * math.expm1(novel))
 
 
 def _verdicts(prompt: Prompt, reading: Reading) -> dict[tuple[str, str], float]:
@@ -194,6 +199,15 @@ def _verdicts(prompt: Prompt, reading: Reading) -> dict[tuple[str, str], float]:
         for [pair] in group.shape.denied:
             verdicts[pair] = math.log(WRONG_ANSWER / group.p[0])
     return verdicts
+
+
+def _credit(answer: float) -> float:
+    """The share of a match's gain that stands after an answer.
+
+    A long code heard exactly would outweigh any no. But a firm no also says that the match was less
+    sure than it looked.
+    """
+    return 1 - REFUSED * min(max(answer / math.log(WRONG_ANSWER), 0.0), 1.0)
 
 
 def _gain(score: float) -> float:
