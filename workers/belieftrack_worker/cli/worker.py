@@ -48,6 +48,8 @@ def command(**options: Any) -> None:
 
     # Below WARNING, the Kafka clients log the records that they carry.
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    # kafka-python warns that it cannot read the metadata of Faust's group members.
+    logging.getLogger("kafka.admin").setLevel(logging.ERROR)
     for name in ("streaming", "reloads", "remedies.term"):
         logging.getLogger(f"belieftrack_worker.{name}").setLevel(logging.INFO)
     run(Settings(**options))

@@ -22,6 +22,7 @@ from belieftrack_worker.streaming.settings import Settings
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 20
+_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 
 def run(settings: Settings) -> None:
@@ -46,6 +47,9 @@ def run(settings: Settings) -> None:
         raise StateError(f"{folder} was damaged. A restart rebuilds it from Kafka") from None
     finally:
         logging.disable()
+        # Python drops its handlers as it exits, and a second signal would then spoil the status.
+        for number in _STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
 
 
 async def _serve(settings: Settings, layout: Layout, folder: Path, reloader: Reloader) -> None:
@@ -58,7 +62,7 @@ async def _serve(settings: Settings, layout: Layout, folder: Path, reloader: Rel
         await stream.each_term(lambda term: Agent(term, settings, layout, reloader).work())
 
     stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _STOP_SIGNALS:
         app.loop.add_signal_handler(number, stop.set)
     metrics.PROGRESS.set(time.time())
     await app.run_until(stop, _GRACE_SECONDS)
