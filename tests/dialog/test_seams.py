@@ -127,3 +127,14 @@ def test_a_no_outweighs_a_long_number_that_was_heard_exactly():
     refused = after(tracker, heard, said(1, confirm(account=rows[0][0]), "no"))
     assert chances(refused).get("1", 0) < 0.5
     assert refused.unlisted < 0.2
+
+
+def test_a_volunteered_name_that_finds_the_listing_counts_as_stated():
+    rows = [*ROWS, *((f"x{row}", f"y{row}") for row in range(200))]
+    names = {slot: {"column": slot, "type": "name"} for slot in ("first", "last")}
+    belief = after(
+        tracker_of(rows, unlisted=0.05, alone=names), said(0, request(), "it's bob okafor")
+    )
+    last = belief.concepts["last"]
+    assert last.values[0].p == pytest.approx(belief.listings[0].p, abs=0.02)
+    assert sum(value.p for value in last.values) + last.other + last.unstated == pytest.approx(1)

@@ -16,13 +16,17 @@ from belieftrack.evidence import Marginals, Turn
 from belieftrack.messages import ConceptBelief, ValueBelief
 
 _P = attrgetter("p")
+SLIGHT_DOUBT = 0.02
 OPEN_SLOT_SIZE = 1_000  # what the heuristic rule assumes of a slot that lists no values
 
 
 class ConceptTracker:
     def __init__(self, domain: Domain, model: ConceptModel | None) -> None:
         self.model = model = model or default_model()
-        self._directory = domain.directory
+        self._directory = directory = domain.directory
+        self._sizes = (
+            {s: len(directory.code_range(s)) for s in directory.slots} if directory else {}
+        )
         self._slots = slots = domain.spec.slots
         numbers = Vocabulary(model.features)
         self.features = Features(slots, numbers, Listener(model.lexicon, slots), model.scales)
@@ -56,7 +60,8 @@ class ConceptTracker:
         if isinstance(self.model.updater, Heuristic):
             marginals = {}
         return state, {
-            slot: _report(concept, marginals.get(slot), unlisted) for slot, concept in state.items()
+            slot: _report(concept, marginals.get(slot), unlisted, self._sizes.get(slot, 1))
+            for slot, concept in state.items()
         }
 
     def forget_erased(self, state: ConceptsState) -> ConceptsState:
@@ -86,15 +91,21 @@ class ConceptTracker:
         return apply_rule(values, belief, mentions, reading.turn, size)
 
 
-def _report(concept: Concept, marginal: dict[str, float] | None, unlisted: float) -> ConceptBelief:
+def _report(
+    concept: Concept, marginal: dict[str, float] | None, unlisted: float, size: int
+) -> ConceptBelief:
     """A directory slot has its listing's value, or, if the caller is unlisted, the value heard."""
     if marginal is None:
         values = list(map(ValueBelief, concept.values, concept.p))
         return ConceptBelief(values, concept.other, concept.unstated)
-    stated = 1 - concept.unstated
-    shares = {value: p * stated for value, p in marginal.items()}
+    unstated = doubt = concept.unstated
+    shares = {value: p * (1 - doubt) for value, p in marginal.items()}
     for value, p in zip(concept.values, concept.p, strict=True):
+        if doubt > SLIGHT_DOUBT and value in marginal:
+            # Had nothing been said, a listing would have this very value one time in `size`.
+            cleared = marginal[value] * max(doubt - doubt / (doubt + p * size), 0.0)
+            shares[value], unstated = shares[value] + cleared, max(unstated - cleared, 0.0)
         shares[value] = shares.get(value, 0.0) + p * unlisted
     values = [ValueBelief(value, p if p < 1 else 1.0) for value, p in shares.items()]
     values.sort(key=_P, reverse=True)
-    return ConceptBelief(values, max(stated - sum(shares.values()), 0.0), concept.unstated)
+    return ConceptBelief(values, max(1 - unstated - sum(shares.values()), 0.0), unstated)
