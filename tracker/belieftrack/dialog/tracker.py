@@ -63,7 +63,7 @@ class Tracker:
         such as a repeat, gives back the same state object. A refused one raises `EventError`.
         """
         before = state or _NEW_DIALOG
-        if isinstance(event, AsrResult) and (event.vendor is not None or event.raw is not None):
+        if isinstance(event, AsrResult):
             event = read_vendor(event)
         if isinstance(event, Label) or (isinstance(event, AsrResult) and not event.final):
             return before, []

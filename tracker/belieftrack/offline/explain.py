@@ -98,7 +98,7 @@ def _pair(
         if isinstance(event, SystemAction):
             prompts[event.turn] = event.acts
         elif isinstance(event, AsrResult):
-            results[event.turn] = event if event.vendor is None else read_vendor(event)
+            results[event.turn] = read_vendor(event)
         elif isinstance(event, TurnTimeout):
             missing.setdefault(event.turn, []).append(event.missing)
             if event.missing == "asr_result":

@@ -51,7 +51,7 @@ class Shard:
             if old.offset >= self.handled[old.input]:
                 unsent = old.unsent
         loaded = perf_counter()
-        if isinstance(event, AsrResult) and event.vendor is not None:
+        if isinstance(event, AsrResult):
             event = read_vendor(event)  # the step would, but the metrics need its list too
         state, beliefs = version.tracker.step(before, event)
         stepped = perf_counter()

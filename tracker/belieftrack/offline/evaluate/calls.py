@@ -125,7 +125,7 @@ def _shortened(event: Event, length: int) -> Event:
     if not isinstance(event, AsrResult):
         return event
     try:
-        result = event if event.vendor is None and event.raw is None else read_vendor(event)
+        result = read_vendor(event)
     except EventError:
         return event
     return replace(

@@ -36,6 +36,8 @@ def read_vendor(result: AsrResult) -> AsrResult:
 
     `raw` is one message, or a list of all the messages of the turn.
     """
+    if result.vendor is None and result.raw is None:
+        return result
     if result.raw is None:
         if result.nbest or result.interpretations or result.status != "ok" or not result.final:
             return replace(result, vendor=None)
