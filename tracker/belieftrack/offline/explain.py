@@ -1,24 +1,15 @@
 """Why one dialog ended as it did. `pages` draws it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from belieftrack.dialog import DialogState, Tracker, timeouts_due
+from belieftrack.dialog.pairing import admit, take_turn
 from belieftrack.domain import Domain
 from belieftrack.errors import EventError
-from belieftrack.messages import (
-    Accept,
-    AsrResult,
-    Belief,
-    Event,
-    Half,
-    Label,
-    SystemAct,
-    SystemAction,
-    TurnTimeout,
-)
+from belieftrack.messages import Accept, AsrResult, Belief, Event, Half, Label
 from belieftrack.offline.evaluate.calls import read_truth
 from belieftrack.partitions import Branch
 from belieftrack.understanding.vendors import read_vendor
@@ -58,8 +49,8 @@ class Explanation(Struct, frozen=True):
 def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
     """Explain the events of one dialog. The beliefs are those that `replay` gives."""
     events = list(events)
-    turns, refused = _pair(tracker, events)
-    if not turns:
+    counted, refused = _counted(tracker, events)
+    if not (turns := list(_turns(counted))):
         raise EventError("; ".join(["The dialog has no result to explain", *refused[:1]]))
 
     # One event may complete several turns, so they are applied again singly to see each state.
@@ -75,12 +66,9 @@ def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
     return Explanation(events[0].dialog_id, steps, callers, values, listings, label, refused)
 
 
-def _pair(
-    tracker: Tracker, events: list[Event]
-) -> tuple[list[tuple[AsrResult, list[Half]]], list[str]]:
-    """Each turn as the step came to see it, with the halves that timed out; and the refusals."""
-    state, refused = DialogState(), []
-    counted: list[Event] = []
+def _counted(tracker: Tracker, events: list[Event]) -> tuple[list[Event], list[str]]:
+    """The events that changed the dialog, with the timeouts at its end; and the refusals."""
+    state, counted, refused = DialogState(), [], []
     for event in events:
         try:
             before, (state, _) = state, tracker.step(state, event)
@@ -89,25 +77,19 @@ def _pair(
             continue
         if state is not before:
             counted.append(event)
-    counted += timeouts_due(state, events[0].dialog_id) if events else []
+    return [*counted, *timeouts_due(state, events[0].dialog_id)] if events else [], refused
 
-    prompts: dict[int, list[SystemAct]] = {}
-    results: dict[int, AsrResult] = {}
-    missing: dict[int, list[Half]] = {}
-    for event in counted:
-        if isinstance(event, SystemAction):
-            prompts[event.turn] = event.acts
-        elif isinstance(event, AsrResult):
-            results[event.turn] = read_vendor(event)
-        elif isinstance(event, TurnTimeout):
-            missing.setdefault(event.turn, []).append(event.missing)
-            if event.missing == "asr_result":
-                results[event.turn] = AsrResult(event.dialog_id, event.turn, status="no_input")
-    turns = []
-    for number, result in sorted(results.items()):
-        acts = prompts.get(number, []) if result.system is None else result.system
-        turns.append((replace(result, system=acts), missing.get(number, [])))
-    return turns, refused
+
+def _turns(events: list[Event]) -> Iterator[tuple[AsrResult, list[Half]]]:
+    """Each turn as one event, with the halves that timed out."""
+    state = DialogState()
+    for event in events:
+        assert not isinstance(event, Label)
+        state = admit(state, read_vendor(event) if isinstance(event, AsrResult) else event)
+        while taken := take_turn(state):
+            state, acts, result = taken
+            missing = [half for turn, half in state.timeouts if turn == result.turn]
+            yield replace(result, system=acts), missing
 
 
 def _last_label(events: list[Event]) -> Label:
