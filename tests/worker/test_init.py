@@ -98,6 +98,12 @@ def test_towns_are_phrases_and_a_title_may_have_a_number(init):
     assert set(types().values()) == {"phrase"}
 
 
+@pytest.mark.parametrize("titles", ["First Last", "Customer Place", "prénom nom", "PRÉNOM NOM"])
+def test_a_header_above_nothing_but_names_is_known_by_its_words_or_its_case(init, titles):
+    outcome = init(dict(zip(titles.split(), [["Ann", "Bob"], ["Lee", "Ray"]], strict=True)))
+    assert "2 listings" in outcome.stdout
+
+
 def test_it_never_overwrites_silently(init):
     Path("domain.toml").write_text("mine")
     assert "--force" in init(COLUMNS).stderr
@@ -121,6 +127,9 @@ def test_what_is_ambiguous_is_asked_for(init):
         ({"1": ["2"], "Ann": ["Bob"]}, "names its columns"),
         ({"Jo": ["Al"], "Fox": ["Lee"], "York": ["Hull"], "LS1 4AB": ["M1 1AE"]}, "like data"),
         ({"Jo": ["Al"], "Fox": ["Lee"], "jo@example.com": [""]}, "like data"),
+        ({"Ann": ["Bob", "Cy"], "Lee": ["Ray", "van Dyke"]}, "like data"),
+        ({"DELLA": ["BOB"], "STREET": ["RAY"], "YORK": ["HULL"]}, "like data"),
+        ({"Ann Lee": ["Bob Ray", "Cy Fox"]}, "like data"),
         ({"dob": ["25/12/1980", "unknown", "00/00/0000", "01/02/1990"]}, "is not a date"),
         ({"id": ["1", "2"], "password": ["a", "b"]}, "no column that a caller would say"),
         ({"dob": ["25/12/1980", "12/25/1980"]}, "mix day first with month first"),

@@ -12,6 +12,8 @@ from belieftrack.domain.sources import Source, open_source
 from belieftrack.domain.spec import DirectorySpec
 from belieftrack.errors import DomainError
 
+# In a column of dates or numbers these can only mean an empty cell. A name can be Null.
+NOTHING = ["", "-", "null", r"\n", "n/a", "na", "nan", "nat", "none", "#n/a", "0000-00-00"]
 # One kind of accent, apostrophe and space, and no quotes around the cell, as in Excel's ="007".
 # Most cells are plain words, and testing for that is cheaper than tidying them.
 _TIDY = r"""CREATE MACRO tidy(cell) AS CASE

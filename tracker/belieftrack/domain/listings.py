@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import TIME_OF_DAY, DateError, normalise_dates
 from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights
 from belieftrack.domain.spec import DomainSpec, Slot
@@ -17,8 +18,7 @@ from belieftrack.domain.words import pack
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
 
-# In a column of dates or numbers these can only mean an empty cell. A name can be Null.
-_NOTHING = r"('', '-', 'null', '\n', 'n/a', 'na', 'nan', 'nat', 'none', '#n/a', '0000-00-00')"
+_NOTHING = f"""('{"', '".join(NOTHING)}')"""
 _NUMBERS = {
     ".": r"[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][+-]?\d+)?",
     ",": r"[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][+-]?\d+)?",

@@ -13,7 +13,7 @@ from belieftrack.offline.draft.columns import (
     find_id,
     find_weight,
     guess_slot,
-    has_cell_for_title,
+    lack_header,
     why_unsaid,
 )
 
@@ -37,10 +37,10 @@ def draft_domain(
     columns = [Column(title, cells) for title, cells in sample.items()]
     if not any(column.cells for column in columns):
         raise DomainError(f"{directory.source} has no rows")
-    wordless = sum(not column.titled(r".*[^\W\d].*") for column in columns)
-    if wordless * 3 >= len(columns) or any(map(has_cell_for_title, columns)):
+    if lack_header(columns):
         raise DomainError(
-            f"{directory.source} needs a first row that names its columns; its own looks like data"
+            f"{directory.source} needs a first row that names its columns, with titles such as "
+            "last_name; its own looks like data"
         )
 
     id_, weight = find_id(columns), find_weight(columns)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import get_args
 
 from belieftrack.domain import Slot
+from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import DateError, normalise_dates
 from belieftrack.domain.spec import DateOrder, SlotType
 from belieftrack.errors import DomainError
@@ -14,7 +15,6 @@ from belieftrack.limits import MAX_VALUE_LENGTH
 
 _MOST = 0.9  # the share of cells that must fit, since real columns hold strays
 _SOME = 1 / 3
-_EMPTY = {"", "-", "null", "n/a", "na", "nan", "none", "#n/a", "0000-00-00"}
 
 # Words in titles.
 _BIRTH = "dob|birth.*|born|bday|urodzenia"
@@ -25,6 +25,7 @@ _PLACE_OR_FIRM = (
     "(home)?town|city|village|county|region|country|street|company|firm|employer"
     "|miasto|miejscowo[sś][cć]|ulica|firma"
 )
+_NEVER_A_NAME = f"(?!street)({_NAME}|{_PLACE_OR_FIRM}|id|dob|customer|client|caller|contact)"
 _UNSAID_TITLES = {
     "passw.*|pwd|pin|cvv|cvc|secret|token|hash|ssn|has[lł]o": "a secret, which beliefs would show",
     "notes?|comments?|remarks|description|uwagi": "free text",
@@ -56,7 +57,7 @@ class Column:
 
     @cached_property
     def values(self) -> list[str]:
-        return list(dict.fromkeys(cell for cell in self.cells if cell.casefold() not in _EMPTY))
+        return list(dict.fromkeys(cell for cell in self.cells if cell.casefold() not in NOTHING))
 
     def titled(self, pattern: str) -> bool:
         return any(re.fullmatch(pattern, word) for word in self.words)
@@ -65,7 +66,24 @@ class Column:
         return _mostly(bool(re.fullmatch(pattern, value)) for value in self.values)
 
 
-def has_cell_for_title(column: Column) -> bool:
+def lack_header(columns: list[Column]) -> bool:
+    """Whether the titles are, or could well be, the first customer's cells."""
+    wordless = sum(not column.titled(r".*[^\W\d].*") for column in columns)
+    if wordless * 3 >= len(columns) or any(map(_has_cell_for_title, columns)):
+        return True
+    # A row of names is told from a header only by its words, or by how it is written.
+    return not any(
+        column.titled(_NEVER_A_NAME) or _style(column.title) not in map(_style, column.values)
+        for column in columns
+        if column.values
+    )
+
+
+def _style(text: str) -> tuple[bool, bool, bool]:
+    return text.islower(), text.isupper(), bool(re.search(r"[\d_]", text))
+
+
+def _has_cell_for_title(column: Column) -> bool:
     """Whether the title is an e-mail address, or a code, number or date like those below it."""
     if re.fullmatch(r"\S+@\S+\.\S+", column.title):
         return True
