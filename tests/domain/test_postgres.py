@@ -1,12 +1,5 @@
 """Against a real server, which the tests start on loopback."""
 
-import os
-import shutil
-import socket
-import subprocess
-import tempfile
-from pathlib import Path
-
 import psycopg
 import pytest
 
@@ -14,6 +7,7 @@ from belieftrack import Domain
 from belieftrack.domain import change_stamp
 from belieftrack.errors import DomainError
 from tests.domain.files import CSV, EXPECTED, ROWS, listings, load_csv, write_domain
+from tests.domain.postgres import postgres_server
 
 SETTINGS = 'id = "id"\nweight = "calls"\n'
 TABLE = SETTINGS + "table = 'crm.Our people'\n"
@@ -21,28 +15,8 @@ TABLE = SETTINGS + "table = 'crm.Our people'\n"
 
 @pytest.fixture(scope="module")
 def server():
-    found = [shutil.which("initdb"), *Path("/usr/lib/postgresql").glob("*/bin/initdb")]
-    initdb = next(filter(None, found), None) or pytest.skip("needs PostgreSQL's server")
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "password").write_text("SECRET")
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            command = [Path(initdb).resolve().with_name(program), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, capture_output=True)
-
-        run("initdb", "-Ume", "-Ascram-sha-256", "--pwfile=password", "-EUTF8", "--no-locale", "-N")
-        options = f"-h 127.0.0.1 -p {port} -k '' -F -c DateStyle=German"
-        run("pg_ctl", "-l", "log", "-o", options, "start")
-        try:
-            yield f"postgresql://me:SECRET@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    with postgres_server() as address:
+        yield address
 
 
 @pytest.fixture

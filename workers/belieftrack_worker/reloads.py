@@ -96,7 +96,7 @@ class Reloader:
         directory = tracker.domain.directory
         names = {
             "directory": directory.fingerprint if directory else "none",
-            "model": tracker.model.fingerprint,
+            "model": f"{tracker.model.fingerprint}-{tracker.domain.fingerprint}",
         }
         self.version = Version(tracker, *(name.encode() for name in names.values()))
         metrics.VERSIONS.labels = {"release": release("belieftrack"), **names}

@@ -58,7 +58,7 @@ def asyncapi() -> Json:
     }
     messages["Belief"]["headers"] = _headers(
         directory="The fingerprint of the directory, or `none`.",
-        model="The fingerprint of the model.",
+        model="The fingerprints of the model and of the domain file, joined by a hyphen.",
         event_time_ms="The timestamp of the record that completed the turn.",
         step_us="The time that the step took.",
     )

@@ -1,7 +1,10 @@
+import psycopg
+
 from belieftrack import Model, Tracker, encode
 from belieftrack.concepts import ConceptModel
 from belieftrack.messages.codec import decode_belief
-from tests.calls import inform, request, result
+from tests.calls import chances, inform, request, result
+from tests.domain.postgres import postgres_server
 from tests.worker.rig import wait_until
 
 DOMAIN = """
@@ -35,7 +38,7 @@ def test_a_live_call_moves_to_each_directory_and_model_that_loads(rig, tmp_path)
         assert record.value == encode(belief)
         names = {
             "directory": tracker.domain.directory.fingerprint,
-            "model": tracker.model.fingerprint,
+            "model": f"{tracker.model.fingerprint}-{tracker.domain.fingerprint}",
         }
         assert {name: dict(record.headers)[name].decode() for name in names} == names
         assert worker.metric("version_info", **names) == 1
@@ -58,4 +61,28 @@ def test_a_live_call_moves_to_each_directory_and_model_that_loads(rig, tmp_path)
     assert "a" not in listings
     assert {"b", "d"} <= listings
     assert not worker.metric("reload_failed")
+
+    domain.write_text(DOMAIN + "[advice]\nrisk = 0.2")
+    wait_until(lambda: worker.metric("reloads_total", outcome="ok") == 2)
+    next_turn(Tracker.load(domain, model))
+    before, after = (dict(record.headers) for record in rig.beliefs.records[-2:])
+    assert before["directory"] == after["directory"]
+    assert before["model"] != after["model"]
     assert worker.metric("rebalances_total") == 1
+
+
+def test_a_customer_erased_from_postgresql_leaves_a_live_call(rig, tmp_path):
+    with postgres_server() as address, psycopg.connect(address, autocommit=True) as db:
+        db.execute("CREATE TABLE people (id text, first text, last text)")
+        db.execute("INSERT INTO people VALUES ('a', 'Ann', 'Lee'), ('b', 'Ann', 'Ray')")
+        domain = tmp_path / "domain.toml"
+        domain.write_text(DOMAIN.replace('"people.csv"', f'"{address}"\ntable = "people"'))
+        worker = rig.worker(domain, "--reload-interval", 0.1)
+        rig.send([result(0, request("first"), (0.8, inform(first="Ann")))])
+        rig.beliefs.read(1)
+        db.execute("DELETE FROM people WHERE id = 'a'")
+        wait_until(lambda: worker.metric("reloads_total", outcome="ok"))
+        rig.send([result(1, request("first"), (0.8, inform(first="Ann")))])
+        beliefs = [decode_belief(record.value) for record in rig.beliefs.read(2)]
+    assert [set(chances(belief)) for belief in beliefs] == [{"a", "b"}, {"b"}]
+    assert "SECRET" not in worker.log.read_text()

@@ -55,7 +55,7 @@ def test_a_malformed_event_is_dead_lettered_and_the_next_is_served(rig, domain, 
     }
     headers = dict(rig.beliefs.records[0].headers)
     assert headers["directory"].decode() == tracker.domain.directory.fingerprint
-    assert headers["model"].decode() == tracker.model.fingerprint
+    assert headers["model"].decode() == f"{tracker.model.fingerprint}-{tracker.domain.fingerprint}"
     assert int(headers["event_time_ms"]) >= sent.timestamp
     assert int(headers["step_us"]) > 0
     rig.settle()

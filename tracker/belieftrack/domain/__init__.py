@@ -1,8 +1,10 @@
 """Slots, the domain file, and the directory with its index."""
 
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import blake2b
 from pathlib import Path
+
+import msgspec
 
 from belieftrack.domain.cache import open_directory
 from belieftrack.domain.directory import Directory
@@ -26,18 +28,29 @@ class Domain:
         spec, folder = read_spec(Path(path)), Path(path).resolve().parent
         return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
 
+    @property
+    def fingerprint(self) -> str:
+        """Of the settings and the language file. Where the rows come from does not count."""
+        directory = self.spec.directory
+        settings = msgspec.structs.asdict(self.spec) | {
+            "directory": directory and directory.unlisted
+        }
+        content = msgspec.json.encode(settings) + _language_file(self.spec, self.folder)
+        return blake2b(content, digest_size=4).hexdigest()
+
 
 def change_stamp(path: str | Path) -> str:
     """Equal for as long as the domain file, its language file and its directory stay as they are.
 
     It costs a `stat` for a directory in a file, and one query for PostgreSQL.
     """
-    spec = read_spec(Path(path))
-    digest = sha256(repr(spec).encode())
-    folder = Path(path).resolve().parent
-    if spec.language.endswith(".toml"):
-        digest.update((folder / spec.language).read_bytes())
+    spec, folder = read_spec(Path(path)), Path(path).resolve().parent
+    digest = blake2b(repr(spec).encode() + _language_file(spec, folder))
     if spec.directory:
         with open_source(spec.directory, folder, spec.columns) as source:
             digest.update(source.stamp().encode())
     return digest.hexdigest()
+
+
+def _language_file(spec: DomainSpec, folder: Path) -> bytes:
+    return (folder / spec.language).read_bytes() if spec.language.endswith(".toml") else b""
