@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from belieftrack import decode_state, encode, encode_state
 from belieftrack.limits import MAX_TEXT_LENGTH
-from tests.calls import YES, chances, confirm, inform
-from tests.speech import PEOPLE, crowd, directory_tracker, said, talk
+from tests.calls import YES, chances, confirm, inform, request
+from tests.speech import PEOPLE, crowd, directory_tracker, form_tracker, said, talk
 
 TRACKER = directory_tracker()
 
@@ -74,6 +74,47 @@ def test_a_correction_moves_the_belief(reply):
     belief = talk(TRACKER, ("first last", "John Smith"), (confirm(last="Smith"), reply))
     assert belief.listings[0].id == "3"
     assert belief.listings[0].p > belief.unlisted
+
+
+BOTH_REPEATED = [{"act": "implicit_confirm", "values": {"first": "John", "last": "Smith"}}]
+
+
+@pytest.mark.parametrize(
+    ("system", "reply"),
+    [
+        ("postcode", "no, Smyth with a y"),
+        ("postcode", "no, Smith with a y"),
+        ("postcode", "no, you got my surname wrong, it's Smyth with a y"),
+        ("born", "John Smyth with a y"),
+        ("first", "sorry, it's Smyth with a y"),
+        ("last", "Smith with a y"),
+        ("", "no, Smyth with a y"),
+        (confirm(first="John", last="Smith"), "no, Smyth with a y"),
+        (confirm(postcode="BD7 1DP"), "no, Smyth with a y"),
+        (confirm(first="John", last="Smith"), "no, with a y"),
+        ([*BOTH_REPEATED, *request("postcode")], "no, with a y"),
+    ],
+)
+def test_a_spelling_hint_corrects_a_name_whatever_was_asked(system, reply):
+    assert chances(talk(TRACKER, ("first last", "John Smith"), (system, reply)))["3"] > 0.95
+
+
+def test_a_hint_outweighs_a_far_commoner_spelling():
+    smiths = [(row[0], "Smith", *row[2:]) for row in crowd(60, seed=1)]
+    tracker = directory_tracker(PEOPLE + smiths + crowd(400))
+    belief = talk(tracker, ("first last", "John Smith"), ("postcode", "no, Smith with a y"))
+    assert chances(belief)["3"] > 0.9
+
+
+def test_a_hint_on_the_answer_leaves_other_slots_alone():
+    turns = ("first", "John"), ("last", "Shayne with a y")
+    assert "John" in [each.value for each in talk(TRACKER, *turns).concepts["first"].values]
+
+
+def test_an_open_name_is_not_taken_against_its_hint():
+    turns = ("name", "Smith"), (confirm(name="Smith"), "no, Smith with a y")
+    concept = talk(form_tracker(name={"type": "name"}), *turns).concepts["name"]
+    assert concept.other > 0.8
 
 
 def test_a_no_to_several_slots_rules_out_only_their_combination():

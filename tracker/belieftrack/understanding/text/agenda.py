@@ -31,6 +31,11 @@ def agenda(
     return [*_rounds(types, asked, 1.0), *_rounds(types, others, chance)]
 
 
+def anywhere(slot: str, kind: SlotType) -> Target:
+    """A slot that may or may not be among any other words."""
+    return Target(slot, kind, OPEN_QUESTION, 0, 1, ANYTHING, ANYTHING)
+
+
 def _rounds(
     types: Mapping[str, SlotType], slots: tuple[str, ...], chance: float
 ) -> Iterator[list[Target]]:

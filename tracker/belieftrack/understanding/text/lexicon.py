@@ -69,6 +69,13 @@ class Lexicon(ABC):
         aliases = np.flatnonzero((self._owners[:, None] == places).any(axis=1)) + self.size
         return np.concatenate([places, aliases], dtype=np.int32)
 
+    def texts(self, keys: Codes) -> list[str]:
+        """The value or alias that each key was made from."""
+        return [
+            self.values([key])[0] if key < self.size else self._aliases[key - self.size][1]
+            for key in keys.tolist()
+        ]
+
     def _index(self, sound: bool) -> Grams:
         return index_keys(b"".join(self._keys(batch, sound) for batch in self._batches()))
 

@@ -23,7 +23,7 @@ from belieftrack.understanding.text.alignment import (
 from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
-from belieftrack.understanding.text.utterance import USUAL_CONFIDENCE
+from belieftrack.understanding.text.utterance import USUAL_CONFIDENCE, Hint
 
 CANDIDATES, MORE_CANDIDATES, MANY_VALUES = 16, 48, 50_000
 LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the index's best
@@ -47,7 +47,7 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     after: int
     chance: float  # that the caller spoke of this slot at all; 1 if it was asked for
     strict: bool  # whether only a whole, clean match counts
-    hint: tuple[str, str] | None
+    hint: Hint | None
     gist: str  # the first entry without its fillers
 
     @property
@@ -136,16 +136,11 @@ class Matcher:
             offset += math.log(attempt.chance) - calibration.novel - calibration.complete / 2
         scores, rates = _score(counts, spans, vector, offset, attempt.strict)
         if attempt.hint:
-            scores += [_AGAINST_HINT * self._defies(key, *attempt.hint) for key in keys.tolist()]
+            scores += [_AGAINST_HINT * (not attempt.hint.allows(s)) for s in lexicon.texts(keys)]
         if attempt.credit < 1:
             scores = np.minimum(scores, scores * attempt.credit)
         matches = Matches(lexicon.owners(keys), scores, counts, spans, rates)
         return matches if len(keys) == len(places) else _best_of_aliases(matches, len(places))
-
-    def _defies(self, key: int, wanted: str, unwanted: str) -> bool:
-        view = self.lexicon.views[0]
-        letters = view.text[view.starts[key] : view.starts[key + 1]].tobytes().decode("latin-1")
-        return wanted not in letters or bool(unwanted and unwanted in letters)
 
 
 @compiled

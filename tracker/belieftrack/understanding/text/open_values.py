@@ -24,11 +24,14 @@ def hear_open(target: Target, utterance: Utterance, ear: Ear, spoken: list[Group
         return []
     masses: dict[str, float] = {}
     claims = []
+    hint = utterance.hint if target.kind == "name" and target.peers == 1 else None
     for number, entry in enumerate(utterance.entries):
         if found := _share(_find(entry.words, target, channel, ear), target):
             claims.append(Claim(number, found.start, found.end))
             shares = [LATER_READING**rank for rank in range(len(found.values))]
             for value, share in zip(found.values, shares, strict=True):
+                if hint and not any(map(hint.allows, value.split())):
+                    continue  # "Smith with a y" is anything but Smith
                 value = value[:MAX_VALUE_LENGTH]
                 masses[value] = masses.get(value, 0.0) + entry.weight * share / sum(shares)
     if masses:

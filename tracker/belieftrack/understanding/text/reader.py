@@ -10,7 +10,7 @@ import numpy as np
 from belieftrack.domain import Domain
 from belieftrack.evidence import Group, Prompt, Shape
 from belieftrack.messages import AsrResult, Hypothesis
-from belieftrack.understanding.text.agenda import Target, agenda
+from belieftrack.understanding.text.agenda import Target, agenda, anywhere
 from belieftrack.understanding.text.attempts import Ear
 from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import WORDY, ClosedLexicon, ColumnLexicon
@@ -51,7 +51,7 @@ class TextReader:
             for slot in spec.slots.values()
             for text in chain(slot.values, *slot.aliases.values())
         ]
-        types = {name: slot.type for name, slot in spec.slots.items()}
+        self._types = types = {name: slot.type for name, slot in spec.slots.items()}
         self._agenda = lru_cache(256)(partial(agenda, types, min(spec.user.volunteer, 0.99)))
         weights = calibrations(language.name, model)
         self.matchers: dict[str, Matcher] = {}
@@ -77,6 +77,10 @@ class TextReader:
         refused = utterance.entries[0].answer == "no" and len(prompt.confirmed) == 1
         if refused and not asked and self._has_content(utterance):
             asked = tuple(prompt.confirmed)  # what follows a no is meant to put the value right
+        if (respelled := self._respelled(prompt, utterance)) and respelled not in asked:
+            asked = (respelled,)
+            if respelled not in prompt.confirmed:
+                reading.spoken.clear()  # its no is to the spelling, and not to what was read out
         for targets in self._agenda(asked):
             unasked = targets[0].chance < 1
             if unasked and ((utterance.keypad and asked) or not self._has_content(utterance)):
@@ -100,6 +104,25 @@ class TextReader:
     def _read_aloud(self, slot: str, text: str) -> Heard | None:
         return self.read(Prompt([], (slot,)), AsrResult("", 0, [Hypothesis(text)])).heard.get(slot)
 
+    def _respelled(self, prompt: Prompt, utterance: Utterance) -> str | None:
+        """The slot that "Smyth with a y" is about, whatever the question was."""
+        hint, words = utterance.hint, utterance.entries[0].words
+        if not hint or any(w.digits and w.text not in self.language.fillers for w in words):
+            return None
+        wordy = [slot for slot, kind in self._types.items() if kind in WORDY]
+        due = [slot for slot in wordy if slot in prompt.requested or slot in prompt.confirmed]
+        # Where a name is due, one that only another slot has may still be a stranger's answer.
+        free = not due or (utterance.corrects and prompt.confirmed.keys().isdisjoint(due))
+        merits = {}
+        for slot in filter(self.matchers.__contains__, wordy if free else due):
+            trial, target = Reading([], {}), anywhere(slot, self._types[slot])
+            self._hear(target, utterance._replace(corrects=False), trial)
+            for group in trial.spoken:
+                pairs = zip(group.columns[0], group.p, strict=True)
+                if p := sum(p for value, p in pairs if hint.allows(value)):
+                    merits[slot] = slot in due, p
+        return max(merits, key=merits.__getitem__, default=None)
+
     def _has_content(self, utterance: Utterance) -> bool:
         fillers, words = self.language.fillers, utterance.entries[0].words
         return any(word.digits or (word.text and word.text not in fillers) for word in words)
@@ -116,15 +139,16 @@ class TextReader:
         likely = [number for number, each in enumerate(odds) if each > NEGLIGIBLE * total]
         likely = sorted(likely, key=odds.__getitem__, reverse=True)[:SPOKEN_VALUES]
         sure = bool(likely) and odds[likely[0]] > total / 2
+        claimed = [n for n in likely[:1] if sure or matches.error_rates[n] <= CLEAN_ERROR_RATE]
         if likely or target.chance == 1:
-            reading.heard[slot] = Heard(attempt, matches, sure and utterance.corrects)
+            respelled = bool(claimed and utterance.hint and target.chance == 1)
+            corrects = respelled or (sure and utterance.corrects)
+            reading.heard[slot] = Heard(attempt, matches, corrects)
         if likely:
             values = lexicon.values(matches.places[likely].tolist())
             reading.spoken.append(
                 Group(Shape((slot,)), [values], [odds[n] / total for n in likely])
             )
-
-        claimed = [n for n in likely[:1] if sure or matches.error_rates[n] <= CLEAN_ERROR_RATE]
         if utterance.corrects and (denied := matches.denied()) is not None:
             [value] = lexicon.values([int(matches.places[denied])])
             reading.spoken.append(Group(Shape(denied=(((slot, value),),)), [], [DENIAL_ACCURACY]))

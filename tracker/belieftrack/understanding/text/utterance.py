@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from belieftrack.evidence import Prompt
 from belieftrack.messages import AsrResult, Choose
-from belieftrack.understanding.text.language import Language, symbols
+from belieftrack.understanding.text.language import Language, lower, symbols
 from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 
 # These bound the work of a turn. Entries and characters beyond them are not read.
@@ -20,6 +20,10 @@ class Hint(NamedTuple):
 
     wanted: str = ""
     unwanted: str = ""
+
+    def allows(self, value: str) -> bool:
+        letters = symbols(lower(value))
+        return self.wanted in letters and not (self.unwanted and self.unwanted in letters)
 
 
 class Entry(NamedTuple):
@@ -80,18 +84,18 @@ def read_utterance(
     entries, hints = [], []
     for text, weight in texts.items():
         text, hint = _take_hint(text, language) if hinted else (text, None)
-        text, answer = _take_answer(text, prompt, language)
+        text, answer = _take_answer(text, bool(prompt.confirmed or hint), language)
         words = split_words(_name_choice(text, prompt, language), language)
         if hint and all(word.text in language.fillers for word in words):
             # "No, with a y" is about the value just read out.
             words = split_words(tidy(" ".join(prompt.confirmed.values()), language), language)
         entries.append(Entry(words[:MAX_ENTRY_LENGTH], weight / total, answer))
         hints.append(hint)
+    hint = next(filter(None, hints), None)
     corrects = any(
         answer == "no" or any(word.text in language.cues for word in words)
         for words, _, answer in entries[:1]
     )
-    hint = next(filter(None, hints), None)
     return Utterance(entries, confidence, hint, result.input == "dtmf", prompt.spell, corrects)
 
 
@@ -130,7 +134,7 @@ def _drop_non_answers(
 
 
 def _take_answer(
-    text: str, prompt: Prompt, language: Language
+    text: str, due: bool, language: Language
 ) -> tuple[str, Literal["yes", "no"] | None]:
     matches = list(language.answer.finditer(text))
     if not matches:
@@ -143,7 +147,7 @@ def _take_answer(
             if " " in later[0] or language.fillers.issuperset(following):
                 match = later
     # Unless a yes or no is due, the words stay: they may be a name or a misheard letter.
-    if prompt.confirmed:
+    if due:
         text = language.answer.sub("", text)
     return text, "no" if match["no"] else "yes"
 
