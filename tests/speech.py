@@ -45,13 +45,14 @@ def crowd(size, seed=0):
     ]
 
 
-def directory_tracker(rows=None, types=TYPES, language="en", model=None, **slots):
+def directory_tracker(rows=None, types=TYPES, language="en", model=None, user=None, **slots):
     """By default PEOPLE, whose ids count from 1, and then a crowd."""
     rows = rows or PEOPLE + crowd(400)
     listed = {
         slot: {"column": slot, "type": kind} | slots.get(slot, {}) for slot, kind in types.items()
     }
     spec = {"language": language, "directory": {"source": ""}, "slots": slots | listed}
+    spec["user"] = user or {}
     directory = Directory.from_columns(dict(zip(types, zip(*rows, strict=True), strict=True)))
     return Tracker(Domain(msgspec.convert(spec, DomainSpec), directory), model)
 

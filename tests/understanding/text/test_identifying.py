@@ -173,6 +173,29 @@ def test_other_talk_favours_no_code(aside):
     assert after["2"] == after["3"] == pytest.approx(before["2"], rel=0.1)
 
 
+CHANGING = directory_tracker(user={"goal_change": 0.1})
+SMITH = ("first last", "John Smith"), ("postcode", "l s 2 9 j t"), ("born", "3 December 1984")
+
+
+def test_a_goal_change_lets_new_text_win():
+    turns = *SMITH, ("first last", "Geoffrey O'Neill")
+    assert talk(TRACKER, *turns).listings[0].id == "2"
+    assert chances(talk(CHANGING, *turns))["1"] > 0.9
+    assert talk(CHANGING, *turns, ("postcode", "m k 0 5 z h")).advice.listing == "1"
+
+
+def test_text_that_agrees_is_no_sign_of_a_goal_change():
+    for turns in (SMITH, (*SMITH, SMITH[0]), (SMITH[0], ("postcode", "no, Smyth with a y"))):
+        fixed, changing = (talk(tracker, *turns).listings[0] for tracker in (TRACKER, CHANGING))
+        assert (changing.id, changing.p) == (fixed.id, pytest.approx(fixed.p, abs=0.01))
+
+
+def test_text_fades_to_the_prior_until_it_is_said_again():
+    name, waiting = ("first last", "Geoffrey O'Neill"), [("", "um")] * 60
+    assert talk(CHANGING, name, *waiting).listings[0].p == pytest.approx(0.95 / 408, rel=0.1)
+    assert chances(talk(CHANGING, name, *waiting, name))["1"] > 0.9
+
+
 def test_a_restart_forgets_the_text():
     assert talk(TRACKER, ("last", "Walsh"), ([{"act": "restart"}], "um")).listings[0].p < 0.01
 
@@ -191,19 +214,25 @@ FIELDS = st.fixed_dictionaries(
         "input": st.sampled_from(["speech", "speech", "dtmf"]),
     }
 )
-MIXED = directory_tracker(when={"type": "time"}, size={"type": "number", "values": ["5"]}, note={})
+OTHERS = {"when": {"type": "time"}, "size": {"type": "number", "values": ["5"]}, "note": {}}
+MIXED, *_ = TRACKERS = [
+    directory_tracker(user={"goal_change": p}, **OTHERS) for p in (0, 0.3, 0.99)
+]
 
 
 @settings(max_examples=60)
-@given(st.lists(st.tuples(PROMPTS, st.lists(ENTRIES, max_size=3), FIELDS), max_size=4))
-def test_any_text_gives_a_distribution_that_survives_a_restore(turns):
+@given(
+    st.lists(st.tuples(PROMPTS, st.lists(ENTRIES, max_size=3), FIELDS), max_size=4),
+    st.sampled_from(TRACKERS),
+)
+def test_any_text_gives_a_distribution_that_survives_a_restore(turns, tracker):
     kept = restored = None
     for number, (system, nbest, fields) in enumerate(turns):
         event = said(number, system, nbest, **fields)
-        kept, [belief] = MIXED.step(kept, event)
-        restored, again = MIXED.step(restored and decode_state(encode_state(restored)), event)
+        kept, [belief] = tracker.step(kept, event)
+        restored, again = tracker.step(restored and decode_state(encode_state(restored)), event)
         assert encode(again) == encode([belief])
-        total = sum(MIXED.probabilities(kept, range(len(MIXED.domain.directory))))
+        total = sum(tracker.probabilities(kept, range(len(tracker.domain.directory))))
         assert total + belief.unlisted == pytest.approx(1)
 
 

@@ -6,6 +6,7 @@ recombination forgets none of it.
 """
 
 from collections.abc import Sequence
+from math import exp, log
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -23,7 +24,7 @@ RESCORED_ROWS, MORE_ROWS, MANY_ROWS = 12, 48, 100_000
 class JointTracker:
     def __init__(self, domain: Domain, reader: TextReader) -> None:
         self._partitions = PartitionTracker(domain)
-        self._directory = domain.directory
+        self._directory, self._goal_change = domain.directory, domain.spec.user.goal_change
         self._rescored = RESCORED_ROWS if len(domain.directory or ()) < MANY_ROWS else MORE_ROWS
         self._pool = None if domain.directory is None else Pool(reader, domain.directory)
 
@@ -42,6 +43,9 @@ class JointTracker:
         """With parses present the text is left out, since both are views of one utterance."""
         prompt, groups = turn.prompt, turn.parsed
         reading = None if turn.result.interpretations else reading
+        if text and self._pool and self._goal_change:
+            fresh = self._pool.add({}, prompt, reading) if reading else {}
+            text = self._pool.fade(text, self._same_goal(text, fresh))
         if reading and self._pool:
             text = self._pool.add(text or {}, prompt, reading)
             groups = _joint_refusal(prompt, reading.spoken)
@@ -55,7 +59,7 @@ class JointTracker:
         if not (text and self._pool):
             state, head = self._partitions.update(state, prompt, groups)
             return state, None, head
-        if groups:
+        if groups or (state and self._goal_change):
             state, _ = self._partitions.update(state, prompt, groups)
         return state, text, _shorten(self._lay(state, text)[1])
 
@@ -73,6 +77,32 @@ class JointTracker:
     ) -> list[float]:
         factors = self._factors(state, text)
         return self._partitions.probabilities(state, rows, factors, TEXT_PARTITIONS)
+
+    def _same_goal(self, text: TextState, fresh: TextState) -> float:
+        """The chance that the goal behind this turn's text is that behind the earlier text.
+
+        Ratios over single slots cannot hold a mixture of two goals. So the earlier text fades by
+        the chance of a change: hardly at all if this turn bears it out, and wholly if it does not.
+        """
+        assert self._pool is not None
+        if not fresh:
+            return 1 - self._goal_change
+        old, new = self._pool.factors(text), self._pool.factors(fresh)
+        support = self._log_mean(old + new) - self._log_mean(old) - self._log_mean(new)
+        same = (1 - self._goal_change) * exp(support)
+        return same / (same + self._goal_change)
+
+    def _log_mean(self, factors: list[Factor]) -> float:
+        """The log of the mean likelihood ratio under the prior, by Bayes' rule on any one row."""
+        assert self._directory is not None
+        head = self._partitions.view(None, factors, TEXT_PARTITIONS, 1)
+        [prior] = self._partitions.probabilities(None, head.rows)
+        row = self._directory.row_values(head.rows[0])
+        total = log(prior / head.listings[0].p)
+        for factor in factors:
+            ratios = dict(zip(factor.values, factor.ratios, strict=True)) | {"": factor.unlisted}
+            total += log(ratios.get(row[factor.slot], 1.0))
+        return total
 
     def _factors(self, state: PartitionsState | None, text: TextState | None) -> list[Factor]:
         return self._lay(state, text)[0] if text and self._pool else []

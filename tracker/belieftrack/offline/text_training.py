@@ -168,7 +168,8 @@ def _log_ratios(
 ) -> Floats:
     """How much likelier the attempts make the true value, under each share for repeats."""
     scores = [trial.features @ channels[trial.channel].vector() for trial in example.trials]
-    pooled = np.array([pool(scores, repeat) for repeat in repeats])
+    gains = list(np.logaddexp(0, scores))
+    pooled = np.array([pool(gains, repeat) for repeat in repeats])
     ratios: Floats = pooled[:, 0] - np.log1p(np.expm1(pooled) @ example.shares)
     return ratios
 

@@ -49,6 +49,7 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     strict: bool  # whether only a whole, clean match counts
     hint: Hint | None
     gist: str  # the first entry without its fillers
+    kept: float = 1.0  # the chance that the goal has not changed since
 
     @property
     def sureness(self) -> float:
@@ -60,6 +61,16 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     def credit(self) -> float:
         """The share of a good score that counts. A recogniser makes whole words out of noise."""
         return min(self.confidence / LOW_CONFIDENCE, 1.0)
+
+    @property
+    def clear(self) -> bool:
+        """Whether it is a whole value, well heard, and most likely still meant."""
+        return self.complete and self.confidence >= LOW_CONFIDENCE and self.kept > 0.5
+
+    def gains(self, scores: Floats | float) -> Floats:
+        """The log likelihood ratios that these scores of its own stand for."""
+        gains: Floats = np.logaddexp(0, scores)
+        return gains if self.kept == 1 else gains * self.kept
 
 
 class Matches(NamedTuple):

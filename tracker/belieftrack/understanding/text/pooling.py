@@ -6,6 +6,7 @@ an earlier one did. Speech, spelling and the keypad err apart, so between them e
 """
 
 import math
+from functools import reduce
 from typing import cast
 
 import numpy as np
@@ -50,21 +51,20 @@ TextState = dict[str, SlotEvidence]
 _NO_EVIDENCE = SlotEvidence()
 
 
-def pool(scores: list[Floats], repeat: float) -> Floats:
-    """From the scores of attempts on one channel, log likelihood ratios under them all."""
-    if len(scores) == 1:
-        return np.logaddexp(0, scores[0])
-    gains = np.logaddexp(0, scores)
-    pooled: Floats = (1 - repeat) * gains.max(axis=0) + repeat * gains.sum(axis=0)
+def pool(gains: list[Floats], repeat: float) -> Floats:
+    """From the log likelihood ratios of attempts on one channel, those under them all."""
+    if len(gains) == 1:
+        return gains[0]
+    pooled: Floats = (1 - repeat) * reduce(np.maximum, gains) + repeat * reduce(np.add, gains)
     return pooled
 
 
-def _pool_channels(matcher: Matcher, attempts: list[Attempt], scores: list[Floats]) -> list[float]:
+def _pool_channels(matcher: Matcher, attempts: list[Attempt], gains: list[Floats]) -> list[float]:
     channels: dict[Channel, list[Floats]] = {}
-    for attempt, line in zip(attempts, scores, strict=True):
+    for attempt, line in zip(attempts, gains, strict=True):
         channels.setdefault(attempt.channel, []).append(line)
-    gains = [pool(lines, matcher.calibrations[name].repeat) for name, lines in channels.items()]
-    return list(sum(gains[1:], gains[0]).tolist())
+    pooled = [pool(lines, matcher.calibrations[name].repeat) for name, lines in channels.items()]
+    return list(reduce(np.add, pooled).tolist())
 
 
 class Pool:
@@ -83,6 +83,20 @@ class Pool:
             if value and slot in self._matchers:
                 state[slot] = self._add_answer(slot, state.get(slot, _NO_EVIDENCE), value, gain)
         return state
+
+    def fade(self, state: TextState, kept: float) -> TextState:
+        """Keep this share of every log likelihood ratio."""
+        faded = {}
+        for slot, evidence in state.items():
+            if slot in self._matchers:
+                less = SlotEvidence(
+                    [replace(each, kept=each.kept * kept) for each in evidence.attempts],
+                    {value: gain * kept for value, gain in evidence.gains.items()},
+                    evidence.novel * kept,
+                    {value: gain * kept for value, gain in evidence.answers.items()},
+                )
+                faded[slot] = self._settle(slot, less)
+        return faded
 
     def factors(self, state: TextState) -> list[Factor]:
         factors = []
@@ -107,8 +121,8 @@ class Pool:
             values = {self._directory.value(code): code for code in dict.fromkeys(column)}
             if fresh := [value for value in values if value and value not in evidence.gains]:
                 places = np.array([values[v] - self._lexicons[slot].first for v in fresh], np.int32)
-                scores = [matcher.match(attempt, places).scores for attempt in evidence.attempts]
-                gains = _pool_channels(matcher, evidence.attempts, scores)
+                lines = [a.gains(matcher.match(a, places).scores) for a in evidence.attempts]
+                gains = _pool_channels(matcher, evidence.attempts, lines)
                 if more := {
                     v: gain for v, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN
                 }:
@@ -125,7 +139,7 @@ class Pool:
         codes = self._directory.row_codes(np.array([row], np.int32)).tolist()
         for slot, [code] in zip(self._matchers, codes, strict=True):
             evidence, value = state.get(slot, _NO_EVIDENCE), self._directory.value(code)
-            if value and any(each.complete and each.credit == 1 for each in evidence.attempts):
+            if value and any(each.clear for each in evidence.attempts):
                 gain = evidence.gains.get(value, 0.0) + max(evidence.answers.get(value, 0.0), 0)
                 if gain < math.log(evidence.unlisted):
                     misfits[slot] = "far"
@@ -139,23 +153,25 @@ class Pool:
             evidence = SlotEvidence(answers={v: g for v, g in evidence.answers.items() if g < 0})
         echoes = [a for a in evidence.attempts if a.gist == attempt.gist]
         repeats = [a for a in echoes if a.channel == attempt.channel]
-        if any(a.chance >= attempt.chance and a.credit >= attempt.credit for a in repeats):
+        if any(a.chance >= attempt.chance and a.credit * a.kept >= attempt.credit for a in repeats):
             return evidence
         earlier = [a for a in evidence.attempts if a not in repeats][1 - MAX_ATTEMPTS :]
-        lines = [scores]
+        lines = [attempt.gains(scores)]
         if earlier:
             known, old = {UNKNOWN, *places.tolist()}, matcher.lexicon.places(list(evidence.gains))
             more = np.array([place for place in old.tolist() if place not in known], np.int32)
             places = np.concatenate([places, more])
-            lines = [matcher.match(each, places).scores for each in earlier]
-            lines.append(np.concatenate([scores, matcher.match(attempt, more).scores]))
+            if len(more):
+                scores = np.concatenate([scores, matcher.match(attempt, more).scores])
+            lines = [each.gains(matcher.match(each, places).scores) for each in earlier]
+            lines.append(attempt.gains(scores))
         attempts = [*earlier, attempt]
         gains = _pool_channels(matcher, attempts, lines)
         order = sorted(range(len(gains)), key=gains.__getitem__, reverse=True)[:MAX_VALUES]
-        novel = _gain(max(map(matcher.novel, attempts)))
+        novel = max([float(each.gains(matcher.novel(each))) for each in attempts])
         if earlier and order:
             # A value that no row has would gain from repetition as much as the best known one.
-            novel += gains[order[0]] - _gain(max(line[order[0]] for line in lines))
+            novel += gains[order[0]] - max([float(line[order[0]]) for line in lines])
             if len(echoes) > len(repeats) and not heard.matches.any_exact():
                 novel += SPELLED_AS_SAID
         order = [n for n in order if gains[n] > max(LEAST_GAIN, gains[order[0]] - LONGEST_LEAD)]
@@ -208,7 +224,3 @@ def _credit(answer: float) -> float:
     sure than it looked.
     """
     return 1 - REFUSED * min(max(answer / math.log(WRONG_ANSWER), 0.0), 1.0)
-
-
-def _gain(score: float) -> float:
-    return math.log1p(math.exp(score))
