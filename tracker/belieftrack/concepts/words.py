@@ -7,6 +7,7 @@ from math import exp
 from msgspec import Struct
 
 from belieftrack.messages import AsrResult
+from belieftrack.nbest import weigh
 
 ENTRIES, LENGTH = 10, 300  # no more of the list, or of an entry's characters, is read
 FLATTEN = 3  # log scores make the lower entries look far less useful than they are
@@ -26,16 +27,14 @@ def spaced(text: str) -> str:
 
 def read_words(result: AsrResult) -> Words:
     nbest = result.nbest[:ENTRIES]
-    scores = [entry.score for entry in nbest if entry.score is not None]
-    confidence = scores[0] if scores else 0.0
-    if scores and result.score_type == "log":
-        confidence, best = exp(min(confidence, 0.0)), max(scores)
-        scores = [exp((score - best) / FLATTEN) for score in scores]
-    scores = [min(max(score, 0.0), 1.0) for score in scores]
-    if len(scores) < len(nbest) or not any(scores):
-        scores = [1 / rank for rank in range(1, len(nbest) + 1)]
-    total = sum(scores)
-    entries = [(spaced(e.text[:LENGTH]), s / total) for e, s in zip(nbest, scores, strict=True)]
+    scores = [entry.score for entry in nbest]
+    confidence = (scores[0] if scores else None) or 0.0
+    if result.score_type == "log" and scores and scores[0] is not None:
+        confidence = exp(min(confidence, 0.0))
+        scores = [score and score / FLATTEN for score in scores]
+    weights = weigh(scores, result.score_type)
+    total = sum(weights)
+    entries = [(spaced(e.text[:LENGTH]), w / total) for e, w in zip(nbest, weights, strict=True)]
     phrases: dict[str, float] = {}
     for text, share in entries:
         words = text.split()

@@ -1,11 +1,12 @@
 """An N-best list to weighted texts, each with its answer and spelling hint taken out."""
 
-import math
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from belieftrack.evidence import Prompt
 from belieftrack.messages import AsrResult, Choose
+from belieftrack.messages.events import ScoreType
+from belieftrack.nbest import weigh
 from belieftrack.understanding.text.language import Language, lower, symbols
 from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 
@@ -68,7 +69,8 @@ def read_utterance(
 ) -> Utterance:
     """`listed` are the tidy values that the domain file lists, which may well be "dont know"."""
     nbest = result.nbest[:MAX_ENTRIES]
-    weights, confidence = _weigh([entry.score for entry in nbest], result.score_type)
+    scores = [entry.score for entry in nbest]
+    weights, confidence = weigh(scores, result.score_type), _confidence(scores, result.score_type)
     texts: dict[str, float] = {}
     room = MAX_TOTAL_LENGTH
     for hypothesis, weight in zip(nbest, weights, strict=True):
@@ -77,7 +79,7 @@ def read_utterance(
         if (room := room - len(text)) < 0:
             break
         if rest := _drop_non_answers(text, prompt, language, listed):
-            texts[rest] = texts.get(rest, 0.0) + weight
+            texts[rest] = texts.get(rest, 0.0) + max(weight, MIN_WEIGHT)
         elif text and not texts:
             break  # the later entries are mishearings of the same non-answer
     hinted, total = language.any_hint.search("\n".join(texts)), sum(texts.values())
@@ -99,23 +101,13 @@ def read_utterance(
     return Utterance(entries, confidence, hint, result.input == "dtmf", prompt.spell, corrects)
 
 
-def _weigh(scores: list[float | None], score_type: str) -> tuple[list[float], float]:
-    """Each entry's weight, and the confidence in the list. Rank stands in for a missing score."""
-    weights, confidence = [1 / rank for rank in range(1, len(scores) + 1)], USUAL_CONFIDENCE
-    given = [score for score in scores if score is not None and math.isfinite(score)]
-    if score_type == "confidence":
-        # Not a distribution, and 0 may mean unset: it can lower an entry but not reorder the list.
-        if scores and (first := scores[0]) and 0 < first <= 1:
-            confidence = first
-            for rank, score in enumerate(scores):
-                weights[rank] *= score / first if score and 0 < score < first else 1
-    elif given and len(given) == len(scores):
-        if score_type == "log":
-            weights = [math.exp(score - max(given)) for score in given]
-        else:
-            weights = [min(max(score, 0), 1) for score in given]
-            confidence = min(sum(weights), 1)
-    return [max(weight, MIN_WEIGHT) for weight in weights], max(confidence, MIN_WEIGHT)
+def _confidence(scores: list[float | None], score_type: ScoreType) -> float:
+    """The chance that the list is more than noise. Log scores say nothing of it."""
+    if score_type == "confidence" and scores and (first := scores[0]) and 0 < first <= 1:
+        return max(first, MIN_WEIGHT)
+    if score_type == "probability" and None not in scores:
+        return min(max(sum([max(score or 0, 0) for score in scores]), MIN_WEIGHT), 1)
+    return USUAL_CONFIDENCE
 
 
 def _drop_non_answers(
