@@ -260,6 +260,11 @@ CHANNELS = [{"channelTag": tag, **alternatives(("SECRET", 1))} for tag in (1, 2)
         ("google", alternatives((["SECRET"], 1)), r"`\$.raw.alternatives\[0\].transcript`"),
         ("google", alternatives(*[("SECRET", 1)] * 1001), "at most 1000"),
         ("deepgram", {"results": {"channels": CHANNELS}}, "several audio channels"),
+        (
+            "transcribe",
+            {"results": {**BATCH, "channel_labels": {"channels": [BATCH, BATCH]}}},
+            "several audio channels",
+        ),
         ("vosk", alternatives(("SECRET", 1)), "has no `text`"),
         ("whisper", {"segments": [{"text": "SECRET" * 400}] * 2}, "length <= 4000"),
         ("twilio", {"SpeechResult": "a", "Confidence": "SECRET"}, r"`\$.raw.Confidence`"),

@@ -94,6 +94,9 @@ def transcribe(raw: Node) -> Heard:
         return Heard(pieces) if settled else INTERIM
     batch = raw["results"]
     batch.expect("segments", "transcripts")
+    channels = batch["channel_labels"]["channels"]
+    if sum(bool(channel["items"].entries()) for channel in channels.entries()) > 1:
+        raise channels.fault(_SEVERAL_CHANNELS)
     if segments := batch["segments"].entries():
         return Heard([_transcribe_piece(segment) for segment in segments])
     score = mean(
