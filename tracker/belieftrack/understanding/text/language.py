@@ -18,6 +18,8 @@ from belieftrack.errors import DomainError
 
 BUILT_IN = Path(__file__).parent / "languages"
 CACHED_WORDS = 20_000
+NIGHTFALL = 17
+_CLOCK_WAYS = ("at", "past", "to", "to_first")
 _NEVER = "((?!))"
 _ACCENTED = range(0xC0, 0x180)
 _HINTS = ("with_letter", "with_double", "with_single", "without_letter")
@@ -47,6 +49,7 @@ class Telephone(Section, frozen=True):
 class Clock(Section, frozen=True):
     am: str = "am"
     pm: str = "pm"
+    night: str = ""
     at: str = ""
     hour: str = ""
     past: str = ""
@@ -123,22 +126,25 @@ class Language:
     def __init__(self, file: LanguageFile, name: str = "", region: str = "") -> None:
         self.name = name
         self.fingerprint = blake2b(msgspec.json.encode([file, region]), digest_size=8).hexdigest()
-        self.numbers, self.clock = file.numbers, file.clock
+        self.numbers = file.numbers
         self.month_first = region in file.month_first
         self.denials = frozenset(file.denials.split())
         self.corrections = frozenset(file.corrections.split())
-        self.fillers = (
-            frozenset(file.fillers.split()) | self.denials | self.corrections | {".", ":"}
-        )
         self.cues = self.denials | self.corrections
+        self.fillers = frozenset(file.fillers.split()) | self.cues | {".", ":"}
         clock = file.clock
+        halves = {clock.am: 0, clock.pm: 12, clock.night: NIGHTFALL}
+        # For each word such as "evening", the first of the twelve hours that it stands for.
+        self.half_days = {word: hour for words, hour in halves.items() for word in words.split()}
+        self.clock_marks = (
+            {word: way for way in _CLOCK_WAYS for word in getattr(clock, way).split()}
+            | dict.fromkeys([*clock.hour.split(), *self.half_days], "@")
+            | {word: f"m{minutes}" for word, minutes in clock.minutes.items()}
+            | {word: f"h{hour}" for word, hour in clock.hours.items()}
+        )
+        # A "to" is too common a word to be the sign of a time.
         self.clock_words = frozenset(
-            [
-                ":",
-                *f"{clock.am} {clock.pm} {clock.at} {clock.hour} {clock.past}".split(),
-                *clock.minutes,
-                *clock.hours,
-            ]
+            [":", *(word for word, mark in self.clock_marks.items() if not mark.startswith("to"))]
         )
         self.answer = _whole_words(f"(?P<no>{file.no})|(?P<yes>{file.yes})")
         self.non_answer = _whole_words("|".join(file.non_answers) or _NEVER)

@@ -13,6 +13,7 @@ from belieftrack.understanding.text.words import Word
 # The step has no clock, so a year of two digits is read by a fixed rule: 30 is 2030, 31 is 1931.
 LAST_SHORT_YEAR = 30
 LEAP_YEAR = 2000
+_HALF_DAY = 12 * 60
 
 
 class Found(NamedTuple):
@@ -121,46 +122,38 @@ _TIMES = [
 
 def find_times(words: list[Word], language: Language) -> list[Found]:
     """Times as HH:MM. Without a word for the half of the day, working hours come first."""
-    clock = language.clock
-    marks = {
-        word: way
-        for way in ("at", "past", "to", "to_first")
-        for word in getattr(clock, way).split()
-    }
-    marks |= dict.fromkeys(f"{clock.hour} {clock.am} {clock.pm}".split(), "@")
-    marks |= {word: f"m{minutes}" for word, minutes in clock.minutes.items()}
-    marks |= {word: f"h{hour}" for word, hour in clock.hours.items()}
-    sketch, places = _sketch(words, language, marks.get)
-    texts = {word.text for word in words}
-    am, pm = (not texts.isdisjoint(half.split()) for half in (clock.am, clock.pm))
-    return _first_that_fits(_TIMES, sketch, places, lambda match: _times(match, am, pm))
+    sketch, places = _sketch(words, language, language.clock_marks.get)
+    halves = [(at, word.text) for at, word in enumerate(words) if word.text in language.half_days]
+
+    def read(match: re.Match[str]) -> list[str]:
+        start = _found(match, places, []).start
+        own = [text for at, text in halves if at > start] or [text for _, text in halves[-1:]]
+        return _times(match, language.half_days[own[0]] if own else None)
+
+    return _first_that_fits(_TIMES, sketch, places, read)
 
 
-def _times(match: re.Match[str], am: bool, pm: bool) -> list[str]:
-    hour, minutes = (
-        int(match["h"].strip("h").replace(" ", "")),
-        int(match["m"].replace(" ", "") or 0),
-    )
+def _times(match: re.Match[str], half_day: int | None) -> list[str]:
+    """`half_day` is the first of the twelve hours that the time is said to be in."""
+    hour = int(match["h"].strip("h").replace(" ", ""))
+    minutes = int(match["m"].replace(" ", "") or 0)
     if hour > 24 or minutes > 59:
         return []
-    if (
-        hour > 12
-        or (hour == 12 and not am)
-        or match["h"][0] == "h"
-        or (match["h"][0] == "0" and not pm)
-    ):
-        hours = [hour]
-    elif am or pm:
-        hours = [hour % 12 + 12 * pm]
+    time = hour * 60 + (-minutes if match["way"] == "to" else minutes)
+    if hour > 12 or match["h"][0] == "h":
+        times = [time]
+    elif half_day is not None:
+        times = [half_day * 60 + (time - half_day * 60) % _HALF_DAY]
+    elif hour == 12 or match["h"][0] == "0":
+        times = [time]
     else:
-        hours = [hour, hour + 12] if hour >= 8 else [hour + 12, hour]
-    offset = -minutes if match["way"] == "to" else minutes
-    return ["{:02}:{:02}".format(*divmod((hour * 60 + offset) % 1440, 60)) for hour in hours]
+        times = [time, time + _HALF_DAY] if hour >= 8 else [time + _HALF_DAY, time]
+    return ["{:02}:{:02}".format(*divmod(each % (2 * _HALF_DAY), 60)) for each in times]
 
 
 _NUMBER = re.compile(
-    r"(?<!\S)(?P<sign>- )?(?P<whole>\d+)(?: \. (?P<fraction>\d+(?: \d+)*)|(?P<half> half))?"
-    r"(?: ?x(?P<scale>\d+))? "
+    r"(?<!\S)(?P<sign>- )?(?P<whole>\d+|(?=\. \d))"
+    r"(?: ?\. (?P<fraction>\d+(?: \d+)*)|(?P<half> half))?(?: ?x(?P<scale>\d+))? "
 )
 
 
