@@ -32,6 +32,7 @@ SAVED = {
     "short rows": f"{TOP},note\n{BODY}",
     "zeros kept by a formula": CSV.replace("02134", '="02134"'),
     "digits as floats": CSV.replace("02134", "02134.0"),
+    "ids as floats": CSV.replace("\n7,", "\n7.0,").replace("\n12,", "\n12.0,"),
     "times of day": CSV.replace("-25", "-25 00:00:00").replace("00501,", "00501,NULL"),
 }
 
@@ -51,6 +52,17 @@ def test_other_encodings_and_gzip(tmp_path):
     (tmp_path / "its [1].CSV.GZ").write_bytes(gzip.compress(CSV.encode("cp1252")))
     path = write_domain(tmp_path, "its [1].CSV.GZ", settings)
     assert listings(Domain.load(path).directory) == EXPECTED
+
+
+def test_a_point_zero_stays_among_other_decimals(tmp_path):
+    directory = load_csv(tmp_path, "id,name\n1.0,Al\n1.1,Bo\n", settings='id = "id"', slots=NAME)
+    assert directory.listing_ids() == ["1.0", "1.1"]
+
+
+def test_a_column_in_use_is_not_suggested_for_a_missing_one(tmp_path):
+    slots = '[slots.a]\ncolumn = "first_name"\n[slots.b]\ncolumn = "last_name"'
+    with pytest.raises(DomainError, match=r"no column `first_name`$"):
+        load_csv(tmp_path, "last_name,x\nLee,1\n", settings="", slots=slots)
 
 
 def test_without_ids_rows_are_numbered_and_twins_are_kept(tmp_path):

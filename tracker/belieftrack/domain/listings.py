@@ -37,7 +37,7 @@ def index_listings(
     listings = _Listings(db, {name: title for name, title in titles.items() if title}, spec.columns)
     for name, slot in slots.items():
         listings.check_values(name, slot.type in ("code", "digits"))
-        if slot.type == "digits":
+        if slot.type in ("code", "digits", "number"):
             listings.drop_point_zero(name)
         if slot.type == "date":
             listings.normalise_dates(name, slot)
@@ -81,8 +81,9 @@ class _Listings:
 
     def drop_point_zero(self, name: str) -> None:
         """Data frames write a column of whole numbers with gaps as 90210.0."""
-        whole = rf"regexp_full_match({name}, '\d+\.0')"
-        self._db.execute(f"UPDATE listings SET {name} = {name}[:-3] WHERE {whole}")
+        decimal = rf"contains({name}, '.') AND regexp_full_match({name}, '\d+\.\d+')"
+        if not self._first_row(f"{decimal} AND NOT ends_with({name}, '.0')"):
+            self._db.execute(f"UPDATE listings SET {name} = {name}[:-3] WHERE {decimal}")
 
     def normalise_dates(self, name: str, slot: Slot) -> None:
         self._db.execute(
@@ -133,6 +134,7 @@ class _Listings:
         """Keep one of each repeated row, in an order that does not depend on the source's."""
         self.check_values("id", exact=True)
         self._refuse("id", "id = ''", "is empty")
+        self.drop_point_zero("id")
         repeated = "id IN (SELECT id FROM listings GROUP BY id HAVING count(*) > 1)"
         self._db.execute(
             f"""CREATE TABLE repeats AS SELECT rowid AS row,

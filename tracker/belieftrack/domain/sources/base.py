@@ -42,7 +42,8 @@ def find_columns(header: Sequence[str], wanted: Sequence[str]) -> list[int]:
         if len(found) > 1:
             raise DomainError(f"{len(found)} columns are named `{name}`")
         if not found:
-            close = get_close_matches(name.casefold(), [t.casefold() for t in header], 1, 0.7)
+            spare = [t.casefold() for t in header if column_key(t) not in map(column_key, wanted)]
+            close = get_close_matches(name.casefold(), spare, 1, 0.7)
             raise DomainError(
                 f"there is no column `{name}`" + "".join(f"; is it `{c}`?" for c in close)
             )
