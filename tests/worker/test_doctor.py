@@ -52,6 +52,15 @@ def test_every_fault_is_found_in_one_run(doctor):
     assert [line[:2] for line in lines] == [["fail", subject] for subject in subjects]
 
 
+def test_a_missing_language_file_is_laid_on_the_domain(tmp_path):
+    (tmp_path / "domain.toml").write_text("language = 'ours.toml'\n[slots.reason]")
+    options = ["--brokers", f"127.0.0.1:{free_port()}", "--connect-timeout=0.1"]
+    outcome = CliRunner().invoke(main, ["doctor", f"{tmp_path}/domain.toml", *options])
+    domain, model, _ = (line.split(maxsplit=2) for line in outcome.stdout.splitlines())
+    assert (domain[:2], model[:2]) == (["fail", "domain"], ["ok", "model"])
+    assert "ours.toml" in domain[2]
+
+
 def test_a_risky_domain_is_warned_of(doctor):
     lines = problems(doctor(directory="unlisted = 0", rows="1,Smith,\n2,Jones,\n3,Shah,York\n"))
     assert [text.split(". ")[-1] for *_, text in lines] == [

@@ -21,20 +21,21 @@ class Finding:
 
 
 def check_files(domain_file: Path | None, model_file: Path | None) -> Iterator[Finding]:
-    domain = None
-    try:
-        if domain_file:
-            domain = Domain.load(domain_file)
-            yield from _describe_domain(domain)
-    except BeliefTrackError as error:
-        yield Finding("fail", "domain", str(error))
     try:
         model = Model.load(model_file) if model_file else None
-        if domain:
-            Tracker(domain, model)
-        yield Finding("ok", "model", f"Version {model.fingerprint}" if model else "The default")
+        of_model = Finding(
+            "ok", "model", f"Version {model.fingerprint}" if model else "The default"
+        )
     except BeliefTrackError as error:
-        yield Finding("fail", "model", f"{error}. `belieftrack train` writes a model file")
+        model = None
+        of_model = Finding("fail", "model", f"{error}. `belieftrack train` writes a model file")
+    try:
+        if domain_file:
+            # Only a tracker opens the language file and the partition class.
+            yield from _describe_domain(Tracker(Domain.load(domain_file), model).domain)
+    except BeliefTrackError as error:
+        yield Finding("fail", "domain", str(error))
+    yield of_model
 
 
 def _describe_domain(domain: Domain) -> Iterator[Finding]:
