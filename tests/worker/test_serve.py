@@ -24,7 +24,7 @@ from belieftrack_worker.http.messages import MAX_REQUEST_BYTES
 from belieftrack_worker.http.sealing import Seal, local_secret
 from belieftrack_worker.processes import free_port
 
-PROGRAM = [sys.executable, "-m", "belieftrack_worker"]
+PROGRAM = [sys.executable, "-P", "-m", "belieftrack_worker"]
 TOKEN = {"Authorization": "Bearer open-sesame"}
 
 
@@ -179,7 +179,9 @@ def test_a_bad_request_is_told_the_field_and_not_the_words(server, body, message
     assert b"SECRET" not in answer
 
 
-def test_an_erased_customer_stops_appearing_in_a_live_call(tmp_path):
+def test_an_erased_customer_stops_appearing_in_a_live_call(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "csv.py").write_text("raise SystemExit('a script that is none of ours')")
     (people := tmp_path / "people.csv").write_text("id,name\n1,Ann\n2,Bob\n")
     (domain := tmp_path / "domain.toml").write_text(
         '[directory]\nsource = "people.csv"\nid = "id"\n[slots.name]\ncolumn = "name"'

@@ -82,9 +82,10 @@ class Reloader:
 
     def _index_elsewhere(self) -> None:
         """Replay no events in a process of low priority, which leaves every index in the cache."""
-        replay = [sys.executable, "-m", "belieftrack_worker", "replay", self._domain, os.devnull]
+        # Without -P, a file such as csv.py in the working folder would take a module's place.
+        program = [sys.executable, "-P", "-m", "belieftrack_worker"]
         model = ["--model", self._model] if self._model else []
-        command = list(map(str, ["nice", *replay, *model]))
+        command = list(map(str, ["nice", *program, "replay", self._domain, os.devnull, *model]))
         done = subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=_INDEX_SECONDS
         )
