@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from belieftrack.errors import EventError
+from belieftrack.errors import EventError, safe_cause
 from belieftrack.messages import Event, decode_event, encode
 
 
@@ -16,13 +16,20 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                 yield number, line.encode(errors="surrogateescape")
 
 
+def report_line(path: Path, number: int, line: bytes, error: Exception) -> str:
+    """Where a line was refused, and why."""
+    whole = line.lstrip().startswith(b"{") and line.rstrip().endswith(b"}")
+    hint = "" if whole else ". Each line must be one whole event, as `jq -c` writes them"
+    return f"{path}, line {number}: {safe_cause(error)}{hint}"
+
+
 def read_events(path: Path) -> Iterator[Event]:
     """The file's events. A bad line raises `EventError` with its number."""
     for number, line in numbered_lines(path):
         try:
             yield decode_event(line)
         except EventError as error:
-            raise EventError(f"{path}, line {number}: {error}") from None
+            raise EventError(report_line(path, number, line, error)) from None
 
 
 def write_events(path: Path, events: Iterable[Event]) -> None:

@@ -1,5 +1,6 @@
 """The command line. Each command is a module of this package that defines `command`."""
 
+from errno import ENOSPC
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -29,6 +30,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BeliefTrackError as error:
             raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if not error.filename and error.errno != ENOSPC:
+                raise
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror}") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -19,10 +19,3 @@ def check_free(path: Path, force: bool) -> None:
     if not sys.stdin.isatty():
         raise click.ClickException(f"{path} exists. Give --force to replace it")
     click.confirm(f"{path} exists. Replace it?", abort=True, err=True)
-
-
-def write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise click.FileError(str(path), error.strerror) from None

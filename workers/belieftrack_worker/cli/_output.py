@@ -10,6 +10,11 @@ from rich.table import Table
 T = TypeVar("T")
 
 
+def plain_console() -> Console:
+    """Standard output, where users' text is never taken for markup."""
+    return Console(markup=False, highlight=False, emoji=False)
+
+
 def show_progress(items: Sequence[T], title: str) -> Iterable[T]:
     """A bar on standard error, if that is a terminal."""
     console = Console(stderr=True)

@@ -1,14 +1,13 @@
 from pathlib import Path
 
 import click
-from rich.console import Console
 
 from belieftrack import Domain, Event, Tracker, encode
 from belieftrack.offline.evaluate import BASELINES, Evaluation, evaluate
 from belieftrack.offline.logs import read_events
-from belieftrack_worker.cli._files import NEW_FILE, write
+from belieftrack_worker.cli._files import NEW_FILE
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option, option
-from belieftrack_worker.cli._output import show_progress, table
+from belieftrack_worker.cli._output import plain_console, show_progress, table
 
 
 def _parse_baselines(_context: click.Context, _option: click.Parameter, text: str) -> list[str]:
@@ -56,7 +55,7 @@ def command(
     if html:
         from belieftrack.offline.pages.evaluation import evaluation_page
 
-        write(html, evaluation_page(tracker, result).encode())
+        html.write_bytes(evaluation_page(tracker, result).encode())
     if as_json:
         click.echo(encode(result.summary()))
     else:
@@ -71,20 +70,13 @@ def _cross_validate(domain: Domain, log: list[Event], figure: Path | None, as_js
         click.echo(encode(result))
     else:
         for measure in ("error", "log_likelihood"):
-            _console().print(measure.replace("_", "-"), table(result.table(measure)), "")
+            plain_console().print(measure.replace("_", "-"), table(result.table(measure)), "")
     if figure:
-        try:
-            result.draw(figure)
-        except OSError as error:
-            raise click.FileError(str(figure), error.strerror) from None
-
-
-def _console() -> Console:
-    return Console(markup=False, highlight=False, emoji=False)
+        result.draw(figure)
 
 
 def _print(result: Evaluation) -> None:
-    console, summary = _console(), result.summary()
+    console, summary = plain_console(), result.summary()
     console.print("{calls:,} calls, {turns:,} turns, {strangers:,} strangers".format(**summary))
     console.print(table(result.table()))
     if worst := result.worst(5):

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from belieftrack import Event, EventError, Tracker, decode_event
-from belieftrack.offline.logs import numbered_lines
-from belieftrack_worker.cli._files import NEW_FILE, write
+from belieftrack.offline.logs import numbered_lines, report_line
+from belieftrack_worker.cli._files import NEW_FILE
 from belieftrack_worker.cli._kafka import kafka_options
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option, option
 from belieftrack_worker.cluster.connection import Connection
@@ -57,7 +57,7 @@ def command(
         sys.stdout.buffer.write(page)
         return
     out = out or Path("explanation.html")
-    write(out, page)
+    out.write_bytes(page)
     click.echo(f"Wrote {out.resolve().as_uri()}", err=True)
 
 
@@ -68,7 +68,7 @@ def _from_file(path: Path, dialog: str | None) -> list[Event]:
         try:
             event = decode_event(line)
         except EventError as error:
-            click.echo(f"{path}, line {number}: {error}", err=True)
+            click.echo(report_line(path, number, line, error), err=True)
             continue
         if not dialog and found and event.dialog_id != found[0].dialog_id:
             raise click.UsageError(f"{path} holds several dialogs: choose one with --dialog")

@@ -10,7 +10,7 @@ import click
 from belieftrack import Domain
 from belieftrack.domain.spec import DateOrder, DirectorySpec
 from belieftrack.errors import DomainError
-from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option, write
+from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option
 from belieftrack_worker.cli._options import EXISTING_FILE, option
 
 
@@ -52,7 +52,7 @@ def command(
         advice = re.sub(r"set `(encoding|table)`.*? in \[directory]", r"give --\1", str(error))
         raise DomainError(advice) from None
     draft = draft_domain(sample, directory, language, date_order, date.today().year)
-    write(out, draft.text.encode())
+    out.write_bytes(draft.text.encode())
 
     width = max(map(len, draft.uses))
     for title, use in draft.uses.items():

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from belieftrack import Belief, Tracker, decode_event, encode
-from belieftrack.errors import safe_cause
-from belieftrack.offline.logs import numbered_lines
+from belieftrack.offline.logs import numbered_lines, report_line
 from belieftrack.offline.replay import Replay
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option
 
@@ -28,7 +27,7 @@ def command(domain: Path, events: Path, model: Path | None) -> None:
         except OSError:
             raise
         except Exception as error:
-            click.echo(f"{events}, line {number}: {safe_cause(error)}", err=True)
+            click.echo(report_line(events, number, line, error), err=True)
             failed = True
     _print(log.finish())
     sys.exit(failed)

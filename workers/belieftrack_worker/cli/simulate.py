@@ -1,5 +1,6 @@
 import csv
 import re
+import shlex
 import sys
 from itertools import islice
 from pathlib import Path
@@ -68,23 +69,20 @@ def command(
         if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
             mode = "with" if closed_loop else "without"
             raise click.UsageError(f"--{name.replace('_', '-')} has no effect {mode} --closed-loop")
+    if closed_loop:
+        _close_the_loop(out, domain, model, dialogs, seed, strangers)
+        return
     if noise["top"] + noise["lower"] > 1:
         raise click.UsageError("--top and --lower add up to more than 1")
     questions = [[s.strip() for s in turn.split("+")] for turn in ask.split(",")] if ask else []
     script = Script(questions, shuffle, strangers, one_event)
     calls = out / "calls.jsonl"
-    try:
-        if closed_loop:
-            _close_the_loop(out, domain, model, dialogs, seed, strangers)
-            return
-        if calls.exists() and not _is_simulated(calls):
-            raise click.ClickException(f"{calls} was not simulated; choose another folder")
-        out.mkdir(parents=True, exist_ok=True)
-        domain = domain or write_domain(out, rows, seed)
-        write_events(calls, simulate(Domain.load(domain), dialogs, seed, Noise(**noise), script))
-    except OSError as error:
-        raise click.ClickException(f"{out}: {error.strerror}") from None
-    click.echo(f"Next: belieftrack evaluate {domain} {calls}", err=True)
+    if calls.exists() and not _is_simulated(calls):
+        raise click.ClickException(f"{calls} was not simulated; choose another folder")
+    out.mkdir(parents=True, exist_ok=True)
+    domain = domain or write_domain(out, rows, seed)
+    write_events(calls, simulate(Domain.load(domain), dialogs, seed, Noise(**noise), script))
+    click.echo(f"Next: belieftrack evaluate {shlex.join([str(domain), str(calls)])}", err=True)
 
 
 def _is_simulated(calls: Path) -> bool:

@@ -3,17 +3,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
-from rich.console import Console
 
 from belieftrack import Domain, Model
 from belieftrack.errors import ModelError
 from belieftrack.offline.logs import read_events
-from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option, write
+from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, option
-from belieftrack_worker.cli._output import show_progress, table
+from belieftrack_worker.cli._output import plain_console, show_progress, table
 
 if TYPE_CHECKING:
-    from belieftrack.offline.concepts.train import Kind, Training
+    from belieftrack.offline.concepts.train import Kind
 
 T = TypeVar("T")
 _PLACES = click.IntRange(1, 100)
@@ -60,14 +59,16 @@ def command(
     if not (text or enough):
         raise ModelError(f"Nothing to fit: training {too_few}")
     training = train_concepts(opened, calls, updater, keep, take, _progress) if enough else None
-    write(out, Model(text, training.model if training else None).to_json())
+    out.write_bytes(Model(text, training.model if training else None).to_json())
 
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     fitted = f"fitted for {', '.join(text.channels)}" if text else None
     console.print(f"Text: {fitted or 'keeps the default, for want of labelled answers in text'}")
     if training:
         console.print(f"Concepts: {updater}, from {len(calls):,} calls")
-        _print(console, training)
+        for title, rows in training.tables().items():
+            if len(rows) > 1:
+                console.print("", title, table(rows), sep="\n")
     else:
         console.print(f"Concepts: keep the default, since training {too_few}")
 
@@ -85,9 +86,3 @@ def _check_out(out: Path, force: bool) -> None:
 def _progress(items: Sequence[T], title: str) -> Iterable[T]:
     click.echo(title, err=True)
     return show_progress(items, "")
-
-
-def _print(console: Console, training: "Training") -> None:
-    for title, rows in training.tables().items():
-        if len(rows) > 1:
-            console.print("", title, table(rows), sep="\n")

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from belieftrack import Tracker, encode
-from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option, write
+from belieftrack import Tracker
+from belieftrack.offline.logs import write_events
+from belieftrack_worker.cli._files import NEW_FILE, check_free, force_option
 from belieftrack_worker.cli._options import domain_argument, model_option, option
 
 
@@ -22,9 +23,9 @@ def command(domain: Path, model: Path | None, save: Path | None, force: bool) ->
 
     if save:
         check_free(save, force)
-        write(save, b"")  # so that a bad path is known before the call, not after it
+        save.write_bytes(b"")  # so that a bad path is known before the call, not after it
     events = rehearse(Tracker.load(domain, model))
     if save:
-        write(save, b"".join(encode(event) + b"\n" for event in events))
+        write_events(save, events)
         words = ["belieftrack", "explain", domain, save, *(["--model", model] if model else [])]
         click.echo(f"Saved the call. Next: {shlex.join(map(str, words))}", err=True)

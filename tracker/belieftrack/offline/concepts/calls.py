@@ -10,8 +10,8 @@ from belieftrack.dialog import Model, Tracker
 from belieftrack.domain import Domain
 from belieftrack.evidence import Marginals, Turn, answers
 from belieftrack.messages import Event, Inform, Label, UserAct
-from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.evaluate import calls as logged
+from belieftrack.offline.progress import Progress, quietly
 from belieftrack.partitions import Head
 from belieftrack.understanding.text import TextModel
 

@@ -25,8 +25,8 @@ from belieftrack.concepts.network import (
 )
 from belieftrack.concepts.packing import Floats, Indexes, Singles
 from belieftrack.concepts.vocabulary import BELIEF, GRADED, IS_UNSTATED
-from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.updates import Updates
+from belieftrack.offline.progress import Progress, quietly
 
 BATCH, DECAY, CLIP = 32, 0.3, 5.0
 DAMPING = 1e-3  # keeps rare features from taking full steps

@@ -24,9 +24,9 @@ from belieftrack.errors import ModelError
 from belieftrack.messages import Deny, Event, Negate
 from belieftrack.offline.concepts.calls import read_calls
 from belieftrack.offline.concepts.fit import FOLDS, MIN_UPDATES, Lessons, blank_model, by_action
-from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.stepwise import Choices, select_terms
 from belieftrack.offline.concepts.updates import Update
+from belieftrack.offline.progress import Progress, quietly
 
 # Each model, and the families of features that it lacks.
 MODELS = {"basic": ("prior", "confusability"), "full": (), "runtime": ("prosody",)}

@@ -18,8 +18,8 @@ from belieftrack.domain import Domain
 from belieftrack.offline.concepts.calls import Call, split_by_caller
 from belieftrack.offline.concepts.cues import common, fit_lexicons
 from belieftrack.offline.concepts.descent import descend, new_weights
-from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.updates import Chain, Update, flatten, roll_out
+from belieftrack.offline.progress import Progress, quietly
 
 FOLDS = 10
 MIN_CALLERS, MAX_NAMES = 5, 64  # of each family of found features, such as words

@@ -13,8 +13,8 @@ from belieftrack.domain import Domain
 from belieftrack.offline.concepts.calls import Call, split_by_caller
 from belieftrack.offline.concepts.fit import Lessons, blank_model, fit_glm, fit_network
 from belieftrack.offline.concepts.practice import practice_calls
-from belieftrack.offline.concepts.progress import Progress, quietly
 from belieftrack.offline.concepts.scores import Score, score_model
+from belieftrack.offline.progress import Progress, quietly
 
 Kind = Literal["network", "glm", "heuristic"]
 

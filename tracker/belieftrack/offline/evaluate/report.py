@@ -1,7 +1,7 @@
 """A tracker beside its baselines."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import UNSET, Struct
@@ -13,6 +13,7 @@ from belieftrack.messages import Event
 from belieftrack.offline.evaluate.calls import Call, Outcome, labelled_calls, track
 from belieftrack.offline.evaluate.exact import ExactPosterior, NotCoveredError
 from belieftrack.offline.evaluate.scores import MEASURES, Scores, score, score_listings
+from belieftrack.offline.progress import Progress, quietly
 
 TRACKER = "belieftrack"
 BASELINES = {
@@ -21,8 +22,6 @@ BASELINES = {
     "none": "no recombination",
     "exact": "exact posterior",
 }
-# Wraps the calls of one tracker, whose title it is given, to show progress.
-Progress = Callable[[Sequence[Call], str], Iterable[Call]]
 
 
 class Evaluation(Struct, frozen=True):
@@ -63,7 +62,7 @@ def evaluate(
     tracker: Tracker,
     events: Iterable[Event],
     baselines: Iterable[str] = BASELINES,
-    progress: Progress = lambda calls, _: calls,
+    progress: Progress = quietly,
 ) -> Evaluation:
     """Score the tracker, and those of the baselines that the domain and the calls allow."""
     spec = tracker.domain.spec
