@@ -1,8 +1,9 @@
 """One way to compile a hot loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from struct import pack
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
@@ -29,8 +30,13 @@ def compiled(function: F, **options: object) -> F:
 
 
 def inlined(function: F) -> F:
-    """As `compiled`, for a small helper of a hot loop."""
-    return compiled(function, forceinline=True)
+    """As `compiled`, for a hot loop's helper. It counts no references, so it cannot allocate."""
+    return compiled(function, forceinline=True, _nrt=False)
+
+
+def doubles(numbers: Sequence[float]) -> bytes:
+    """For compiled code to read with `np.frombuffer`. Much faster than `np.array` of a list."""
+    return pack(f"{len(numbers)}d", *numbers)
 
 
 def _address(context: Any, builder: Any, call: Any, pointer: Any) -> Any:

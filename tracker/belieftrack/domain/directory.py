@@ -32,6 +32,7 @@ class Directory:
         self.index = index
         self.fingerprint = fingerprint
         self.folder = folder  # where the index is cached; indexes derived from it go there too
+        self.words = index.text, index.starts, index.first_codes, index.table
         self.total_weight = float(index.masses[: index.first_codes[1]].sum())
         self._text, self._starts = index.text.data, index.starts.data
         self._id_text, self._id_starts = index.id_text.data, index.id_starts.data
@@ -66,9 +67,8 @@ class Directory:
 
     def codes(self, slot: str, values: Sequence[str]) -> Codes:
         """Each value's code, or UNKNOWN."""
-        index, slots = self.index, np.full(len(values), self.slots.index(slot), np.int32)
-        wanted = pack(values)
-        return look_up(index.text, index.starts, index.first_codes, index.table, wanted, slots)
+        slots = np.full(len(values), self.slots.index(slot), np.int32)
+        return look_up(self.words, pack(values), slots)
 
     def value(self, code: int) -> str:
         return str(self._text[self._starts[code] : self._starts[code + 1] - 1], "utf-8")
@@ -82,6 +82,13 @@ class Directory:
         """Each value's prior probability."""
         codes = self.codes(slot, values)
         return np.where(codes == UNKNOWN, 0.0, self.index.masses[codes] / self.total_weight)
+
+    def lone_rows(self, slot: str) -> int:
+        """The rows whose value no other has. Their share is the chance of a new value (Good-Turing)."""
+        codes = self.code_range(slot)
+        return int(
+            np.count_nonzero(np.diff(self.index.postings[codes.start : codes.stop + 1]) == 1)
+        )
 
     def listing_id(self, row: int) -> str:
         return str(self._id_text[self._id_starts[row] : self._id_starts[row + 1] - 1], "utf-8")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, four_bytes, inlined
-from belieftrack.domain.words import Bytes, Codes, Offsets, build_table, word_starts
+from belieftrack.domain.words import Bytes, Codes, Offsets, freeze, index_words, word_starts
 
 Floats = NDArray[np.float64]
 # Where some cells start, the bytes that each takes, a mask for those, and what to add to them.
@@ -34,9 +34,7 @@ class Index(NamedTuple):
     masses: Floats  # code -> total weight of its rows
     postings: Offsets  # code -> start of its rows in `cells`, plus slot * rows
     cells: Bytes
-    layout: (
-        Offsets  # [s, t] -> the stretch of slot t's codes by slot s; [s, s] -> the rows' numbers
-    )
+    layout: Offsets  # [s, t] -> the stretch of slot t's codes by slot s, or of rows if t is s
     weights: NDArray[np.float32]  # [s, i] -> weight of the i-th row by slot s; empty if all are 1
     places: Codes  # row -> its position by slot 0
     id_text: Bytes
@@ -109,10 +107,8 @@ def _sort_rows(places: Codes, starts: Offsets) -> Codes:
 def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] | None) -> Index:
     """Index rows that are already in order of falling weight. `ids` is packed."""
     size, slots = len(columns[0].places), len(columns)
-    text = np.frombuffer(b"".join(column.values for column in columns), np.uint8)
-    id_text, starts = np.frombuffer(ids, np.uint8), word_starts(text)
-    text_ends = np.cumsum([0, *(len(column.values) for column in columns)])
-    first_codes = np.searchsorted(starts, text_ends)
+    text, starts, first_codes, table = index_words([column.values for column in columns])
+    id_text = np.frombuffer(ids, np.uint8)
     counts = [np.bincount(column.places) for column in columns]
     masses = [np.bincount(column.places, weights) for column in columns]
 
@@ -140,7 +136,7 @@ def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] 
         text=text,
         starts=starts,
         first_codes=first_codes,
-        table=build_table(text, starts, first_codes),
+        table=table,
         masses=np.concatenate(masses, dtype=np.float64),
         postings=np.cumsum(np.concatenate([[0], *counts])),
         cells=cells,
@@ -150,7 +146,5 @@ def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] 
         id_text=id_text,
         id_starts=word_starts(id_text),
     )
-    for array in index:
-        # As when memory-mapped, so that numba compiles each function for one type.
-        array.flags.writeable = False
+    freeze(*index)
     return index

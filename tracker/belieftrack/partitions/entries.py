@@ -1,93 +1,93 @@
-"""Conditions on the goal, as the plain numbers that Algorithm 1 takes."""
+"""Conditions on the goal, as the plain numbers that Algorithm 1 takes.
 
-from typing import NamedTuple
+Entry e gives `codes[:, e]` for some slots, and has `scores[e]`.
+"""
 
 import numpy as np
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes, pack
-from belieftrack.partitions.space import Space
+from belieftrack.domain.words import UNKNOWN, Codes, Words, look_up
+from belieftrack.partitions.blanks import with_blanks
+from belieftrack.partitions.scores import DIGEST, FITS, HEARD, OFF_LIST, OWN, SAID, USE
+from belieftrack.partitions.stranger import Strangers, digest_word, open_memory, posterior, prior
 
-# Lines of `scores`: the weight on P(u|p,h,a); that times P(u|list); and P(u*|list) so far.
-SAID, HEARD, OFF_LIST = range(3)
 # A list whose probabilities sum to 1 can still be wrong, and a belief of 0 could never recover.
 LEAST_OFF_LIST = 1e-9
-
-_ANY_BLANKS = 4
-
 NO_SLOTS, ONE_ENTRY = np.empty(0, np.int32), np.empty((0, 1), np.int32)
 
-
-class Entries(NamedTuple):
-    """Entry e gives `codes[:, e]` for `slots`."""
-
-    slots: Codes
-    codes: Codes
-    scores: Floats
-
-
-def encode(space: Space, names: tuple[str, ...], columns: list[list[str]]) -> tuple[Codes, Codes]:
-    """The slots' numbers, and a line of codes for each."""
-    if not names:
-        return NO_SLOTS, ONE_ENTRY
-    slots = np.array([space.slots.index(name) for name in names], np.int32)
-    codes = space.codes(b"".join(map(pack, columns)), slots.repeat(len(columns[0])))
-    return slots, codes.reshape(len(names), -1)
+# The probability and the number of the actions that are not on the list so far.
+OffList = tuple[float, float]
 
 
 @compiled
-def score(
-    weight: float, p: Floats, given: Codes, left: float, actions: float
-) -> tuple[Floats, tuple[float, float]]:
-    """The entries' scores, and the probability and the number of actions that they leave.
+def enter_actions(
+    words: Words,
+    strangers: Strangers,
+    stored_memory: bytes,
+    slots: Codes,
+    values: bytes,
+    given: int,
+    impossible: bytes,
+    probabilities: bytes,
+    weight: float,
+    use: Floats,
+    off_list: OffList,
+) -> tuple[Codes, Floats, OffList]:
+    """The entries of one `Term`, and what they leave off the list.
 
-    P(u*|list) is the one over the other. A value that no goal has was never among the actions.
+    `values` are packed a slot at a time, and the caller gave those of the first `given` slots.
     """
-    scores = np.empty((3, len(p)))
+    (masses, lines), memory, (left, actions) = strangers, open_memory(stored_memory), off_list
+    p = np.frombuffer(probabilities, np.float64)
+    codes, scores = (
+        _codes(words, slots, values, len(p)),
+        np.zeros((len(p), DIGEST + 2 * len(lines))),
+    )
     for entry in range(len(p)):
+        # A value that no goal has was never among the actions.
         known = True
-        for place in range(len(given)):
-            known &= given[place, entry] != UNKNOWN
+        for place in range(given):
+            known &= codes[place, entry] != UNKNOWN
         left, actions = left - p[entry], actions - known
-        scores[SAID, entry], scores[HEARD, entry] = weight, weight * p[entry]
-        scores[OFF_LIST, entry] = max(left, LEAST_OFF_LIST) / max(actions, 1.0)
-    return scores, (left, actions)
-
-
-def with_blanks(entries: Entries, blanks: list[int], chances: list[Floats]) -> Entries:
-    """Add entries for the rows with empty cells, which fit a value as often as a stranger does.
-
-    For each of the entries' slots, `blanks` has the code of an empty cell or UNKNOWN.
-    """
-    slots, codes, scores = entries
-    for place, blank in enumerate(blanks):
-        if blank != UNKNOWN:
-            # Each slot doubles the entries, so those of many slots may have one empty cell only.
-            size = codes.shape[1] if len(slots) <= _ANY_BLANKS else entries.codes.shape[1]
-            blanked = codes[:, :size].copy()
-            weighed = scores[:, :size] * np.resize(chances[place], size)
-            blanked[place], weighed[OFF_LIST] = blank, scores[OFF_LIST, -1]
-            codes, scores = np.hstack([codes, blanked]), np.hstack([scores, weighed])
-    return Entries(slots, *_add_up_repeats(codes, scores, entries.codes.shape[1]))
+        scores[entry, SAID], scores[entry, HEARD] = weight, weight * p[entry]
+        scores[entry, OFF_LIST] = off_list_term(left, actions)
+        scores[entry, FITS], scores[entry, USE] = 1.0, use[0]
+    start = 0
+    for place, slot in enumerate(slots):
+        for entry in range(len(p)):
+            digest, start = digest_word(values, start)
+            own = posterior(memory, slot, digest, prior(masses, lines, slot, codes[place, entry]))
+            scores[entry, DIGEST + 2 * slot], scores[entry, OWN + 2 * slot] = digest, own
+            scores[entry, FITS] *= own
+    for entry in range(len(impossible)):
+        if impossible[entry]:
+            scores[entry, SAID] = scores[entry, HEARD] = 0
+            codes[:, entry] = UNKNOWN
+    codes, scores = with_blanks(codes, scores, slots, lines)
+    return codes, scores, (left, actions)
 
 
 @compiled
-def _add_up_repeats(codes: Codes, scores: Floats, distinct: int) -> tuple[Codes, Floats]:
-    """Merge the entries with the same codes, among those after the first `distinct`."""
-    size = distinct
-    for entry in range(distinct, codes.shape[1]):
-        twin = distinct
-        while twin < size:
-            same = 0
-            while same < len(codes) and codes[same, twin] == codes[same, entry]:
-                same += 1
-            if same == len(codes):
-                break
-            twin += 1
-        for place in range(len(codes)):
-            codes[place, twin] = codes[place, entry]
-        for line in (SAID, HEARD):
-            scores[line, twin] = scores[line, entry] + (scores[line, twin] if twin < size else 0)
-        size = max(size, twin + 1)
-    return codes[:, :size].copy(), scores[:, :size].copy()
+def enter_ratios(words: Words, slots: Codes, values: bytes, ratios: bytes) -> tuple[Codes, Floats]:
+    """Entries that multiply the belief in one slot's values. The last fits an unlisted caller."""
+    factors = np.frombuffer(ratios, np.float64)
+    scores = np.zeros((len(factors), DIGEST))
+    for entry, factor in enumerate(factors):
+        scores[entry, SAID], scores[entry, HEARD], scores[entry, OFF_LIST] = 1.0, factor, 1.0
+    scores[-1, FITS] = 1.0
+    return _codes(words, slots, values, len(factors)), scores
+
+
+@inlined
+def off_list_term(left: float, actions: float) -> float:
+    """P(u*|list)."""
+    return max(left, LEAST_OFF_LIST) / max(actions, 1.0)
+
+
+@compiled
+def _codes(words: Words, slots: Codes, values: bytes, entries: int) -> Codes:
+    each = np.empty(len(slots) * entries, np.int32)
+    for place, slot in enumerate(slots):
+        each[place * entries : (place + 1) * entries] = slot
+    return look_up(words, values, each).reshape(len(slots), entries)

@@ -1,85 +1,118 @@
 """The head of the belief: leading listings, partitions and marginals."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from numpy.typing import NDArray
 
-from belieftrack.compiled import compiled, inlined
+from belieftrack.compiled import compiled, inlined, prefetch
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes, unpack
+from belieftrack.domain.words import Bytes, Codes, Texts
 from belieftrack.evidence import Marginals
 from belieftrack.messages import Listing, PartitionBelief
+from belieftrack.partitions.describing import put_partition, room_for_partition
 from belieftrack.partitions.ranking import CODES, NODE, ROW
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.tree import (
-    ALIVE,
-    EQUALS,
-    OPEN,
-    PARENT,
-    ROOT,
-    UNLISTED,
-    UNTIL,
-    Nodes,
-    belief_of,
-    contradict,
+from belieftrack.partitions.tree import EQUALS, OPEN, ROOT, UNLISTED, Nodes, belief_of
+from belieftrack.partitions.writing import (
+    HEADER_BYTES,
+    INTEGER,
+    LIST,
+    MAP,
+    constant,
+    length,
+    put_constant,
+    put_header,
+    put_probability,
+    put_word,
 )
 
 LISTINGS, PARTITIONS, VALUES = 5, 4, 5
 NEGLIGIBLE = 1e-4
 
-# The kinds of clause in a description. The last has a bit for each of its slots.
-_MARGINAL, _EQUALS, _EXCLUDES, _TOGETHER = range(4)
+
+class Head(Struct, frozen=True, gc=False, array_like=True):
+    unlisted: float = 0.0
+    partitions: list[PartitionBelief] = []
+    marginals: Marginals = {}  # of listed callers only, most probable first
+    listings: list[Listing] = []
+    rows: list[int] = []  # each listing's row in the directory
 
 
-class Head(Struct, frozen=True, gc=False):
-    listings: list[Listing]
-    rows: list[int]  # each listing's row in the directory
-    unlisted: float
-    partitions: list[PartitionBelief]
-    marginals: Marginals  # of listed callers only, most probable first
+_heads, _partitions = msgpack.Decoder(Head), msgpack.Decoder(PartitionBelief)
+_ID, _P = constant("id"), constant("p")
 
 
 def read_head(space: Space, nodes: Nodes, weights: Floats, length: int) -> Head:
     found, chances = space.listings(nodes, weights, length)
-    rows = found[:, ROW].tolist()
-    listings = list(map(Listing, space.listing_ids(rows), chances.tolist()))
-    leaders = _leaders(weights, PARTITIONS)
-    return Head(listings, rows, *describe(space, nodes, weights, leaders, found, chances))
+    texts = space.names, space.words[:2], space.ids
+    return _heads.decode(_write(*texts, nodes, weights, found, chances, space.exclusive).data)
 
 
-def describe(
-    space: Space, nodes: Nodes, weights: Floats, chosen: Codes, found: Codes, chances: Floats
-) -> tuple[float, list[PartitionBelief], Marginals]:
-    """The unlisted caller's belief, the chosen partitions in terms of values, and the marginals."""
-    clauses, codes, beliefs = _clauses(nodes, weights, chosen, found, chances, space.exclusive)
-    values, slots, start = unpack(space.packed(codes)), space.slots, 0
-    shares = beliefs.tolist()
-    unlisted = shares.pop()
-    partitions = [PartitionBelief(p, {}, {}) for p in shares[-len(chosen) :]]
-    marginals: Marginals = {}
-    for place, kind, slot, end in clauses.tolist():
-        partition = partitions[place]
-        if kind == _EQUALS and values[start]:
-            partition.equals[slots[slot]] = values[start]
-        elif kind == _MARGINAL:
-            marginals[slots[slot]] = marginal = dict(zip(values[start:end], shares[start:end]))  # noqa: B905
-            marginal.pop("", None)
-        elif kind == _EQUALS:
-            partition.blank.append(slots[slot])
-        elif kind == _TOGETHER:
-            named = [name for bit, name in enumerate(slots) if slot >> bit & 1]
-            partition.excludes_together.append(dict(zip(named, values[start:end], strict=True)))
-        elif excluded := list(filter(None, values[start:end])):
-            partition.excludes[slots[slot]] = excluded
-        start = end
-    return unlisted, partitions, marginals
+def describe(space: Space, nodes: Nodes, weights: Floats, node: int) -> PartitionBelief:
+    texts = space.names, space.words[:2]
+    out = np.empty(room_for_partition(*texts, nodes), np.uint8)
+    end = put_partition(out, 0, *texts, nodes, weights, node, space.exclusive)
+    return _partitions.decode(out[:end].data)
 
 
 @compiled
-def _leaders(weights: Floats, most: int) -> Codes:
-    left, chosen = np.empty(len(weights)), np.empty(most, np.int32)
+def _write(
+    names: Texts,
+    values: Texts,
+    ids: Texts,
+    nodes: Nodes,
+    weights: Floats,
+    found: Codes,
+    chances: Floats,
+    exclusive: bool,
+) -> Bytes:
+    """A `Head`."""
+    width, room = (
+        nodes.shape[1] - EQUALS,
+        (PARTITIONS + 2) * room_for_partition(names, values, nodes),
+    )
+    for line in range(len(found)):
+        prefetch(ids[0], ids[1][found[line, ROW]])
+        room += 40 + length(ids, found[line, ROW])
+        for slot in range(width):
+            room += 20 + length(values, found[line, CODES + slot])
+    out = np.empty(room, np.uint8)
+    at = put_probability(out, put_header(out, 0, LIST, 5), belief_of(weights, UNLISTED))
+
+    leaders = _leaders(weights)
+    at = put_header(out, at, LIST, len(leaders))
+    for node in leaders:
+        at = put_partition(out, at, names, values, nodes, weights, node, exclusive)
+
+    at = put_header(out, at, MAP, width)
+    codes, shares = np.empty(len(nodes) + len(found), np.int32), np.empty(len(nodes) + len(found))
+    for slot in range(width):
+        header = put_word(out, at, names, slot)
+        at, count = header + HEADER_BYTES, 0
+        for place in range(_marginal(nodes, weights, found, chances, slot, codes, shares)):
+            if length(values, codes[place]):
+                at = put_probability(out, put_word(out, at, values, codes[place]), shares[place])
+                count += 1
+        put_header(out, header, MAP, count)
+
+    at = put_header(out, at, LIST, len(found))
+    for line in range(len(found)):
+        at = put_word(
+            out, put_constant(out, put_header(out, at, MAP, 2), _ID), ids, found[line, ROW]
+        )
+        at = put_probability(out, put_constant(out, at, _P), chances[line])
+    at = put_header(out, at, LIST, len(found))
+    for line in range(len(found)):
+        at = put_header(out, at, INTEGER, found[line, ROW])
+    return out[:at]
+
+
+@compiled
+def _leaders(weights: Floats) -> NDArray[np.int64]:
+    left, chosen = np.empty(len(weights)), np.empty(PARTITIONS, np.int64)
     for node in range(len(weights)):
         left[node] = belief_of(weights, node)
-    for size in range(most):
+    for size in range(PARTITIONS):
         best = ROOT
         for node in range(ROOT, len(left)):
             best = node if left[node] > left[best] else best
@@ -87,71 +120,6 @@ def _leaders(weights: Floats, most: int) -> Codes:
             return chosen[:size]
         chosen[size], left[best] = best, -1.0
     return chosen
-
-
-@compiled
-def _clauses(
-    nodes: Nodes, weights: Floats, chosen: Codes, found: Codes, chances: Floats, exclusive: bool
-) -> tuple[Codes, Codes, Floats]:
-    """Lines of (partition, kind, slot, end of its codes); the codes; and the beliefs.
-
-    The beliefs are those of the marginals' codes, of the chosen, and of the unlisted caller.
-    """
-    width, room = nodes.shape[1] - EQUALS, len(nodes) + len(found) + len(chosen)
-    clauses = np.empty(((len(chosen) + 1) * (room + 2 * width), 4), np.int32)
-    codes, size, count = np.empty((len(chosen) + 1) * room * width, np.int32), 0, 0
-    beliefs = np.empty(room + VALUES * width)
-    for slot in range(width):
-        size = _marginal(nodes, weights, found, chances, slot, codes, beliefs, size)
-        count = _append(clauses, count, 0, _MARGINAL, slot, size)
-    for place in range(len(chosen) + 1):
-        node = chosen[place] if place < len(chosen) else UNLISTED
-        beliefs[size + place] = min(belief_of(weights, node), 1.0)
-    beliefs = beliefs[: size + len(chosen) + 1]
-
-    way, slot_bits = np.empty(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
-    for place, node in enumerate(chosen):
-        # For each ancestor, the child by which the way leads down; for the partition, the present.
-        way[:] = 0
-        way[node], below = ALIVE - 1, node
-        while below != ROOT:
-            way[nodes[below, PARENT]], below = below, nodes[below, PARENT]
-        # A node that had been split off by then is excluded, on the slots that it adds.
-        for other in range(ROOT + 1, len(nodes)):
-            parent, bits, first = nodes[other, PARENT], 0, size
-            before = other < way[parent] < nodes[other, UNTIL]
-            if before and not (exclusive and contradict(nodes, node, other)):
-                for slot in range(width):
-                    code = nodes[other, EQUALS + slot]
-                    if code != nodes[parent, EQUALS + slot] and code != nodes[node, EQUALS + slot]:
-                        bits, codes[size], size = bits | 1 << slot, code, size + 1
-            slot_bits[other] = bits
-            if size > first + 1:
-                count = _append(clauses, count, place, _TOGETHER, bits, size)
-            else:
-                size = first
-        for slot in range(width):
-            if nodes[node, EQUALS + slot] != OPEN:
-                codes[size], size = nodes[node, EQUALS + slot], size + 1
-                count = _append(clauses, count, place, _EQUALS, slot, size)
-            first = size
-            for other in range(ROOT + 1, len(nodes)):
-                if slot_bits[other] == 1 << slot:
-                    codes[size], size = nodes[other, EQUALS + slot], size + 1
-            if size > first:
-                count = _append(clauses, count, place, _EXCLUDES, slot, size)
-    return clauses[:count], codes[:size], beliefs
-
-
-@inlined
-def _append(clauses: Codes, count: int, place: int, kind: int, slot: int, end: int) -> int:
-    clauses[count, 0], clauses[count, 1], clauses[count, 2], clauses[count, 3] = (
-        place,
-        kind,
-        slot,
-        end,
-    )
-    return count + 1
 
 
 @inlined
@@ -163,13 +131,12 @@ def _marginal(
     slot: int,
     codes: Codes,
     shares: Floats,
-    first: int,
 ) -> int:
-    """Write a slot's leading values from `first` on, in falling order, and return their end.
+    """Write a slot's leading values in falling order, and return their number.
 
     A value has the belief of the partitions that have it, and of other partitions' leading rows.
     """
-    size = first
+    size = 0
     for item in range(ROOT, len(nodes) + len(found)):
         if item < len(nodes):
             code, share = nodes[item, EQUALS + slot], belief_of(weights, item)
@@ -178,12 +145,12 @@ def _marginal(
             share *= nodes[found[item - len(nodes), NODE], EQUALS + slot] == OPEN
         if code == OPEN or share <= NEGLIGIBLE:
             continue
-        place = first
+        place = 0
         while place < size and codes[place] != code:
             place += 1
         size, share = max(size, place + 1), share + (shares[place] if place < size else 0.0)
-        while place > first and shares[place - 1] < share:
+        while place > 0 and shares[place - 1] < share:
             codes[place], shares[place] = codes[place - 1], shares[place - 1]
             place -= 1
         codes[place], shares[place] = code, share
-    return min(size, first + VALUES)
+    return min(size, VALUES)

@@ -1,7 +1,7 @@
 """Partitions as programmatic objects: a user's own class answers for the goals."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -10,9 +10,10 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes, pack, unpack
+from belieftrack.domain.words import Codes, as_texts, index_words, pack
 from belieftrack.errors import DomainError
 from belieftrack.partitions.ranking import CODES
+from belieftrack.partitions.stranger import no_strangers
 from belieftrack.partitions.tree import EQUALS, PARENT, ROOT, UNTIL, Nodes
 
 
@@ -57,29 +58,21 @@ def load_root(name: str, folder: Path) -> Partition:
 
 
 class ObjectSpace:
-    """Made anew for each turn, since it numbers values as it meets them."""
+    """Made anew for each turn, with the values that are in the state or the turn."""
 
     # "Morning" and "ten o'clock" are two values that fit one goal.
     exclusive = False
 
-    def __init__(self, root: Partition, slots: Sequence[str]) -> None:
+    def __init__(self, root: Partition, slots: Sequence[str], values: Iterable[str]) -> None:
         self.slots = tuple(slots)
         self.sizes = tuple((slot, root.alternatives(slot)) for slot in slots)
         self.total_prior = float(root.prior())
         self.fingerprint = f"{type(root).__qualname__} {self.total_prior!r}"
         self._root = root
-        self._codes: dict[tuple[int, str], int] = {}
-        self._values: list[str] = []
-
-    def codes(self, packed: bytes, slots: Codes) -> Codes:
-        keys = list(zip(slots.tolist(), unpack(packed), strict=True))
-        for key in keys:
-            if self._codes.setdefault(key, len(self._values)) == len(self._values):
-                self._values.append(key[1])
-        return np.array([self._codes[key] for key in keys], np.int32)
-
-    def packed(self, codes: Codes) -> bytes:
-        return pack([self._values[code] for code in codes.tolist()])
+        self._values = list(dict.fromkeys(values))
+        self.words = index_words([pack(self._values)] * len(slots))
+        self.names, self.ids = as_texts(slots), as_texts([])
+        self.strangers = no_strangers(len(self._values) * len(slots), len(slots))
 
     def masses(self, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes) -> Floats:
         masses = np.zeros((codes.shape[1], len(nodes)))
@@ -95,11 +88,9 @@ class ObjectSpace:
     def listings(self, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
         return np.empty((0, CODES + len(self.slots)), np.int32), np.empty(0)
 
-    def listing_ids(self, rows: Sequence[int]) -> list[str]:
-        return []
-
     def _named(self, codes: dict[int, int]) -> dict[str, str]:
-        return {self.slots[slot]: self._values[code] for slot, code in codes.items()}
+        values = self._values
+        return {self.slots[slot]: values[code % len(values)] for slot, code in codes.items()}
 
     def _rebuild(self, nodes: Nodes) -> dict[int, Partition]:
         """Repeat the tree's splits and recombinations, in their order."""

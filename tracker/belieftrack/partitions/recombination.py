@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Codes
-from belieftrack.partitions.entries import HEARD, OFF_LIST, SAID
+from belieftrack.partitions.scores import FITS, HEARD, OFF_LIST, SAID
 from belieftrack.partitions.tree import (
     ALIVE,
     BELIEF,
@@ -31,6 +31,7 @@ from belieftrack.partitions.tree import (
 )
 
 Places = NDArray[np.int64]
+Counts = NDArray[np.uint32]
 
 
 @compiled
@@ -65,22 +66,48 @@ def absorb(
     and the new history is `successor[h]`. A child of one entry fits no other, so only the nodes
     that were there before are split.
     """
-    histories, old = len(use), len(old_nodes)
-    unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
-    room = old
+    old = room = len(old_nodes)
     for entry in range(len(masses)):
-        for node in range(old):
-            room += masses[entry, node] > 0
+        masses[entry, UNLISTED] = scores[entry, FITS]
+    for mass in masses.reshape(-1):
+        room += mass > 0
     nodes = np.empty((room, old_nodes.shape[1]), np.int32)
     working = np.empty((room, old_working.shape[1]))
-    children, live, estimates = np.zeros(room, np.int64), np.empty(room, np.int64), np.empty(room)
-    size, count = old, 0
     for node in range(old):
         for column in range(nodes.shape[1]):
             nodes[node, column] = old_nodes[node, column]
         for column in range(working.shape[1]):
             working[node, column] = old_working[node, column]
-        if node > ROOT and nodes[node, UNTIL] == ALIVE:
+    scratch = np.zeros(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
+    turn, histories, columns = (
+        (masses, slots, codes, scores, use, successor),
+        len(use),
+        working.shape[1],
+    )
+    if columns == BELIEF + 3:  # the usual one history, for which the compiler unrolls every loop
+        size = _split_and_recombine(nodes, working, turn, limit, scratch, 1, BELIEF + 3)
+    else:
+        size = _split_and_recombine(nodes, working, turn, limit, scratch, histories, columns)
+    return prune(nodes, working, size, exclusive)
+
+
+@inlined
+def _split_and_recombine(
+    nodes: Nodes,
+    working: Floats,
+    turn: tuple[Floats, Codes, Codes, Floats, Floats, Places],
+    limit: int,
+    scratch: tuple[Counts, Counts, Floats],
+    histories: int,
+    columns: int,
+) -> int:
+    """Returns the number of nodes. Indexes are unsigned, to spare numba's test for a negative one."""
+    (masses, slots, codes, scores, use, successor), (children, live, estimates) = turn, scratch
+    unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
+    size = old = masses.shape[1]
+    count = 0  # of `live`, which has every partition but the root
+    for node in range(ROOT + 1, old):
+        if nodes[node, UNTIL] == ALIVE:
             children[nodes[node, PARENT]] += 1
             live[count] = node
             count += 1
@@ -88,48 +115,48 @@ def absorb(
     # The lowest estimate of any leaf when the tree was last full, and the off-list term then.
     floor, floor_off_list = 0.0, 1.0
     for entry in range(len(masses)):
-        said, heard, off_list = scores[SAID, entry], scores[HEARD, entry], scores[OFF_LIST, entry]
+        said, heard, off_list = scores[entry, SAID], scores[entry, HEARD], scores[entry, OFF_LIST]
         least = floor * min(off_list / floor_off_list, 1.0)
         for node in range(old):
             if masses[entry, node] <= 0 or working[node, PRIOR] <= 0:
                 continue
-            holder, share = node, min(masses[entry, node] / working[node, PRIOR], 1.0)
-            divides = False
-            for place in range(len(slots)):
-                divides |= nodes[node, EQUALS + slots[place]] != codes[place, entry]
+            holder, share = np.uint32(node), min(masses[entry, node] / working[node, PRIOR], 1.0)
             # A child weaker than every leaf would go straight back into its parent, as most do.
-            estimate = _estimate(working, node, histories, off_list)
+            estimate = _estimate(working, holder, histories, columns, off_list)
             for history in range(histories):
-                estimate += (
-                    working[node, BELIEF + history] * use[history] * (heard - off_list * said)
-                )
-            if divides and node != UNLISTED and not 0 < share * estimate < least:
-                _split(nodes, working, node, size, masses[entry, node], share)
+                fitting = working[node, BELIEF + history] * use[history]
+                estimate += fitting * (heard - off_list * said)
+            divides = False
+            if node != UNLISTED and not 0 < share * estimate < least:
+                for place in range(len(slots)):
+                    divides |= nodes[node, EQUALS + slots[place]] != codes[place, entry]
+            if divides:
+                _split(nodes, working, holder, np.uint32(size), columns, masses[entry, node], share)
                 for place in range(len(slots)):
                     nodes[size, EQUALS + slots[place]] = codes[place, entry]
                 children[node] += 1
-                holder, share, live[count] = size, 1.0, size
+                holder, share, live[count] = np.uint32(size), 1.0, size
                 size, count = size + 1, count + 1
             for history in range(histories):
                 fitting = share * working[holder, BELIEF + history] * use[history]
                 working[holder, unseen + history] -= fitting * said
-                working[holder, gathered + successor[history]] += fitting * heard
+                working[holder, np.uint32(gathered + successor[history])] += fitting * heard
 
-        if count < limit:  # the root is the one partition that `live` leaves out
+        if count < limit:
             continue
         for place in range(count):
-            estimates[live[place]] = _estimate(working, live[place], histories, off_list)
+            estimates[live[place]] = _estimate(working, live[place], histories, columns, off_list)
         while True:
             weakest, lowest = 0, np.inf
             for place in range(count):
-                if children[live[place]] == 0 and estimates[live[place]] < lowest:
-                    weakest, lowest = place, estimates[live[place]]
+                estimate = estimates[live[place]] if children[live[place]] == 0 else np.inf
+                weakest, lowest = (place, estimate) if estimate < lowest else (weakest, lowest)
             if count < limit:
                 floor, floor_off_list = lowest, off_list
                 break
             leaf, count = live[weakest], count - 1
-            parent, live[weakest] = nodes[leaf, PARENT], live[count]
-            for column in range(working.shape[1]):
+            parent, live[weakest] = np.uint32(nodes[leaf, PARENT]), live[count]
+            for column in range(columns):
                 working[parent, column] += working[leaf, column]
                 working[leaf, column] = 0
             estimates[parent] += lowest
@@ -137,27 +164,35 @@ def absorb(
             nodes[leaf, UNTIL] = size
             if leaf < old:
                 for later in range(entry + 1, len(masses)):
-                    masses[later, parent] += masses[later, leaf]
-    return prune(nodes, working, size, exclusive)
+                    masses[np.uint32(later), parent] += masses[np.uint32(later), leaf]
+    return size
 
 
 @inlined
 def _split(
-    nodes: Nodes, working: Floats, parent: int, child: int, prior: float, share: float
+    nodes: Nodes,
+    working: Floats,
+    parent: np.uint32,
+    child: np.uint32,
+    columns: int,
+    prior: float,
+    share: float,
 ) -> None:
     for column in range(nodes.shape[1]):
         nodes[child, column] = nodes[parent, column]
     nodes[child, PARENT] = parent
-    for column in range(working.shape[1]):
+    for column in range(columns):
         working[child, column] = prior if column == PRIOR else share * working[parent, column]
         working[parent, column] -= working[child, column]
 
 
 @inlined
-def _estimate(working: Floats, node: int, histories: int, off_list: float) -> float:
+def _estimate(
+    working: Floats, node: np.uint32, histories: int, columns: int, off_list: float
+) -> float:
     """Line 8."""
     estimate = 0.0
-    for column in range(BELIEF + histories, working.shape[1]):
+    for column in range(BELIEF + histories, columns):
         estimate += working[node, column] * (off_list if column < BELIEF + 2 * histories else 1.0)
     return estimate
 

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes, pack, unpack
+from belieftrack.domain.words import UNKNOWN, Bytes, Codes, Words, gather, look_up, pack, unpack
 from belieftrack.partitions.entries import NO_SLOTS, ONE_ENTRY
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.stranger import Memory
+from belieftrack.partitions.stranger import rearrange
 from belieftrack.partitions.tree import (
     ALIVE,
     BELIEF,
@@ -32,48 +32,40 @@ class PartitionsState(Struct, frozen=True, gc=False, array_like=True):
     values: bytes  # those values, packed
     weights: bytes  # float64
     histories: tuple[History, ...]
-    stranger: Memory
+    memory: bytes  # of the unlisted caller
 
 
 def save(
-    space: Space, nodes: Nodes, weights: Floats, histories: tuple[History, ...], stranger: Memory
+    space: Space, nodes: Nodes, weights: Floats, histories: tuple[History, ...], memory: bytes
 ) -> PartitionsState:
-    links, codes = _take_apart(nodes)
-    values = space.packed(codes)
-    return PartitionsState(
-        space.fingerprint,
-        space.slots,
-        links.tobytes(),
-        values,
-        weights.tobytes(),
-        histories,
-        stranger,
-    )
+    links, values = _take_apart(space.words, nodes)
+    stored = links.tobytes(), values.tobytes(), weights.tobytes()
+    return PartitionsState(space.fingerprint, space.slots, *stored, histories, memory)
 
 
-def restore(space: Space, state: PartitionsState) -> tuple[Nodes, Floats]:
-    links, columns = state.links, BELIEF + len(state.histories)
-    weights = np.frombuffer(bytearray(state.weights)).reshape(-1, columns)
-    slots = _filled_slots(links, len(state.slots))
+def restore(space: Space, state: PartitionsState) -> tuple[Nodes, Floats, bytes]:
+    """The tree, and the unlisted caller's memory."""
     if state.fingerprint == space.fingerprint and state.slots == space.slots:
-        return _put_together(links, space.codes(state.values, slots), len(space.slots)), weights
+        nodes, weights = _put_together(space.words, state.links, state.values, state.weights)
+        return nodes, weights, state.memory
 
     # The directory or the slots have changed. A value or a slot that is gone fits no goal now.
-    places = _put_together(links, np.arange(len(slots), dtype=np.int32), len(state.slots))
-    values = unpack(state.values)
-    nodes = np.full((len(places), EQUALS + len(space.slots)), OPEN, np.int32)
-    nodes[:, :EQUALS] = places[:, :EQUALS]
-    gone = np.zeros(len(nodes), np.bool_)
-    for slot, column in zip(state.slots, places[:, EQUALS:].T, strict=True):
-        filled = column != OPEN
-        if slot in space.slots:
-            number = space.slots.index(slot)
-            packed = pack([values[place] for place in column[filled]])
-            codes = space.codes(packed, np.full(filled.sum(), number, np.int32))
-            nodes[filled, EQUALS + number] = codes
-        else:
-            gone |= filled
-    return recount(space, nodes, weights, gone | (nodes[:, EQUALS:] == UNKNOWN).any(axis=1))
+    links, values, kept = (
+        np.frombuffer(state.links, np.int32).copy(),
+        iter(unpack(state.values)),
+        [],
+    )
+    gone = np.zeros(len(links) // 3, np.bool_)
+    for node, filled in enumerate(links[2::3].tolist()):
+        equals = {slot: next(values) for bit, slot in enumerate(state.slots) if filled >> bit & 1}
+        gone[node] = not equals.keys() <= set(space.slots)
+        links[3 * node + 2] = sum(
+            1 << bit for bit, slot in enumerate(space.slots) if slot in equals
+        )
+        kept += [equals[slot] for slot in space.slots if slot in equals]
+    nodes, weights = _put_together(space.words, links.tobytes(), pack(kept), state.weights)
+    gone |= (nodes[:, EQUALS:] == UNKNOWN).any(axis=1)
+    return *recount(space, nodes, weights, gone), rearrange(state.memory, state.slots, space.slots)
 
 
 def recount(
@@ -108,7 +100,7 @@ def forget_markers(space: Space, nodes: Nodes, weights: Floats) -> tuple[Nodes, 
 
 
 @compiled
-def _take_apart(nodes: Nodes) -> tuple[Codes, Codes]:
+def _take_apart(words: Words, nodes: Nodes) -> tuple[Codes, Bytes]:
     links, codes, size = np.zeros(3 * len(nodes), np.int32), np.empty(nodes.size, np.int32), 0
     for node in range(len(nodes)):
         links[3 * node], links[3 * node + 1] = nodes[node, PARENT], nodes[node, UNTIL]
@@ -117,28 +109,24 @@ def _take_apart(nodes: Nodes) -> tuple[Codes, Codes]:
                 links[3 * node + 2] |= 1 << slot
                 codes[size] = nodes[node, EQUALS + slot]
                 size += 1
-    return links, codes[:size]
+    return links, gather(words[0], words[1], codes[:size])
 
 
 @compiled
-def _filled_slots(stored: bytes, width: int) -> Codes:
-    links = np.frombuffer(stored, np.int32)
-    slots, size = np.empty(len(links) // 3 * width, np.int32), 0
-    for node in range(len(links) // 3):
+def _put_together(
+    words: Words, stored: bytes, values: bytes, numbers: bytes
+) -> tuple[Nodes, Floats]:
+    links, width = np.frombuffer(stored, np.int32), len(words[2]) - 1
+    nodes = np.empty((len(links) // 3, EQUALS + width), np.int32)
+    slots, size = np.empty(nodes.size, np.int32), 0
+    for node in range(len(nodes)):
         for slot in range(width):
             slots[size] = slot
             size += links[3 * node + 2] >> slot & 1
-    return slots[:size]
-
-
-@compiled
-def _put_together(stored: bytes, codes: Codes, width: int) -> Nodes:
-    links = np.frombuffer(stored, np.int32)
-    nodes, size = np.full((len(links) // 3, EQUALS + width), OPEN, np.int32), 0
+    codes, size = look_up(words, values, slots[:size]), 0
     for node in range(len(nodes)):
         nodes[node, PARENT], nodes[node, UNTIL] = links[3 * node], links[3 * node + 1]
         for slot in range(width):
-            if links[3 * node + 2] >> slot & 1:
-                nodes[node, EQUALS + slot] = codes[size]
-                size += 1
-    return nodes
+            filled = links[3 * node + 2] >> slot & 1
+            nodes[node, EQUALS + slot], size = codes[size] if filled else OPEN, size + filled
+    return nodes, np.frombuffer(numbers, np.float64).copy().reshape(len(nodes), -1)

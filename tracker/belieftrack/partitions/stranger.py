@@ -2,141 +2,145 @@
 
 Such a caller has values too, and repeats them. Were each turn weighed against the directory's
 frequencies alone, one who shares a customer's name would look more like that customer with every
-attempt. So each slot has a small posterior of its own, and the slots are taken as independent.
+attempt. So each slot has a small posterior of its own, its *memory*, and the slots are taken as
+independent. A stranger's value may have no code, so it is known by a digest.
 """
 
 import numpy as np
-from msgspec import Struct
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, inlined
 from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes
-from belieftrack.partitions.entries import HEARD, SAID
+from belieftrack.domain.words import UNKNOWN, Bytes, freeze, hash_word
+from belieftrack.partitions.scores import DIGEST, FITS, HEARD, OWN, SAID, USE
 
-# For each slot, the probabilities of the leading values, and the factor on any other's prior.
-Memory = dict[str, tuple[dict[str, float], float]]
+# The weight of each code's rows, and a line for each slot with the columns below.
+Strangers = tuple[Floats, Floats]
+# The prior for each unit of weight, that of a value that no row has, and an empty cell's code.
+PER_WEIGHT, NOVEL, BLANK = range(3)
 
+# A slot's memory has (digest, probability) for each leading value, and lastly (0, the factor on any
+# other's prior).
 _REMEMBERED = 4
+_SHAPE = (-1, _REMEMBERED + 1, 2)
+NO_MEMORY = np.array([(0.0, 0.0)] * _REMEMBERED + [(0.0, 1.0)]).tobytes()
+
 _MOST_NOVEL = 0.9
-_NOTHING: tuple[dict[str, float], float] = ({}, 1.0)
 
 
-class Heard(Struct, frozen=True, gc=False):
-    """Entries as they bear on a stranger."""
-
-    slots: tuple[str, ...]
-    columns: list[list[str]]
-    chances: list[Floats]  # for each slot, the probability that each entry's value is theirs
-    fits: Floats  # the probability that each whole entry fits them
-    scores: Floats
-    use: float
-
-
-class Strangers:
-    def __init__(self, directory: Directory) -> None:
-        index = directory.index
-        self._masses = index.masses
-        self.blanks: dict[str, int] = {}  # the code of an empty cell, in the slots that have one
-        self._priors: dict[str, tuple[float, float]] = {}
-        for slot in directory.slots:
-            codes, filled = directory.code_range(slot), directory.total_weight
-            if (blank := int(directory.codes(slot, [""])[0])) != UNKNOWN:
-                self.blanks[slot], filled = blank, filled - index.masses[blank]
-            # Good and Turing: the share of values seen once is the chance of one never seen.
-            once = np.count_nonzero(np.diff(index.postings[codes.start : codes.stop + 1]) == 1)
-            novel = min((once + 0.5) / len(directory), _MOST_NOVEL)
-            self._priors[slot] = float((1 - novel) / max(filled, 1)), float(novel / len(codes))
-
-    def chances(self, memory: Memory, slot: str, values: list[str], codes: Codes) -> Floats:
-        """The probability that each value is the stranger's."""
-        leading, rest = memory.get(slot, _NOTHING)
-        per_weight, novel = self._priors[slot]
-        chances = _priors(self._masses, codes, per_weight * rest, novel * rest)
-        if leading:
-            for place, value in enumerate(values):
-                if value in leading:
-                    chances[place] = leading[value]
-        return chances
+def strangers_of(directory: Directory) -> Strangers:
+    masses, lines = directory.index.masses, []
+    for slot in directory.slots:
+        [blank] = directory.codes(slot, [""])
+        filled = directory.total_weight - (0 if blank == UNKNOWN else masses[blank])
+        novel = min((directory.lone_rows(slot) + 0.5) / len(directory), _MOST_NOVEL)
+        lines.append(((1 - novel) / max(filled, 1), novel / len(directory.code_range(slot)), blank))
+    return masses, np.array(lines)
 
 
-def remember(memory: Memory, heard: list[Heard], off_list: float) -> Memory:
-    """The memory after a turn: each slot's marginal of the stranger's posterior."""
-    gains = [_gains(each.scores, each.fits, each.use, off_list) for each in heard]
-    if len(heard) == 1 and len(heard[0].slots) == 1:
-        [slot], [values], [chances] = heard[0].slots, heard[0].columns, heard[0].chances
-        return {**memory, slot: _revise(memory, slot, values, chances, gains[0], off_list)}
-
-    revised = memory.copy()
-    for slot in dict.fromkeys(slot for each in heard for slot in each.slots):
-        base, chance_of, gain_of = off_list, dict[str, float](), dict[str, float]()
-        for each, gain in zip(heard, gains, strict=True):
-            if slot not in each.slots:
-                base += float(gain.sum())
-                continue
-            place = each.slots.index(slot)
-            chance_of.update(zip(each.columns[place], each.chances[place].tolist(), strict=True))
-            for value, more in zip(each.columns[place], gain.tolist(), strict=True):
-                gain_of[value] = gain_of.get(value, 0.0) + more
-        chances, totals = np.array([[*chance_of.values()], [*gain_of.values()]])
-        revised[slot] = _revise(memory, slot, list(gain_of), chances, totals, base)
-    return revised
+def no_strangers(codes: int, slots: int) -> Strangers:
+    freeze(masses := np.zeros(codes))
+    return masses, np.array([(0.0, 0.0, UNKNOWN)] * slots)
 
 
-def fade(memory: Memory, change: float) -> Memory:
+@compiled
+def open_memory(stored: bytes) -> Floats:
+    return np.frombuffer(stored, np.float64).reshape(_SHAPE)
+
+
+@inlined
+def digest_word(text: Bytes | bytes, start: int) -> tuple[float, int]:
+    """The digest of the word at `start`, never 0, and where the next word starts."""
+    bits, end = hash_word(text, start, 0)
+    return bits + 1.0, end
+
+
+@inlined
+def prior(masses: Floats, lines: Floats, slot: int, code: int) -> float:
+    chance: float = (
+        lines[slot, NOVEL] if code == UNKNOWN else masses[code] * lines[slot, PER_WEIGHT]
+    )
+    return chance
+
+
+@inlined
+def posterior(memory: Floats, slot: int, digest: float, prior: float) -> float:
+    """The probability that a value is the stranger's."""
+    chance: float = prior * memory[slot, _REMEMBERED, 1]
+    for place in range(_REMEMBERED):
+        chance = memory[slot, place, 1] if memory[slot, place, 0] == digest else chance
+    return chance
+
+
+@compiled
+def remember(stored: bytes, scores: Floats, off_list: float) -> Floats:
+    """The memory after a turn with these entries: each slot's marginal of the posterior."""
+    memory, gains, total = open_memory(stored).copy(), np.empty(len(scores)), off_list
+    for entry in range(len(scores)):
+        excess = scores[entry, HEARD] - off_list * scores[entry, SAID]
+        gains[entry] = scores[entry, USE] * scores[entry, FITS] * excess
+        total += gains[entry]
+    seats = 4 * _REMEMBERED
+    while seats < 2 * len(scores):
+        seats *= 2
+    for slot in range(len(memory) if total > 0 else 0):
+        # The entries that leave the slot out say the same of all its values.
+        base, given = off_list, False
+        for entry in range(len(scores)):
+            given |= scores[entry, DIGEST + 2 * slot] != 0
+            base += gains[entry] if scores[entry, DIGEST + 2 * slot] == 0 else 0.0
+        if not given:
+            continue
+        tally = np.zeros((seats, 2))
+        for place in range(_REMEMBERED):
+            _add(tally, memory[slot, place, 0], base * memory[slot, place, 1], 0.0)
+        for entry in range(len(scores)):
+            own = base * scores[entry, OWN + 2 * slot]
+            _add(tally, scores[entry, DIGEST + 2 * slot], own, gains[entry])
+        _keep_leaders(memory, slot, tally, total)
+    return memory
+
+
+@inlined
+def _add(tally: Floats, digest: float, first: float, more: float) -> None:
+    """Add `more` to a digest's line of a hash table, which starts at `first`."""
+    if digest != 0:
+        seat = int(digest) & (len(tally) - 1)
+        while tally[seat, 0] != 0 and tally[seat, 0] != digest:
+            seat = (seat + 1) & (len(tally) - 1)
+        tally[seat, 1] = (tally[seat, 1] if tally[seat, 0] != 0 else first) + more
+        tally[seat, 0] = digest
+
+
+@inlined
+def _keep_leaders(memory: Floats, slot: int, tally: Floats, total: float) -> None:
+    for place in range(_REMEMBERED):
+        memory[slot, place, 0] = memory[slot, place, 1] = 0
+    for seat in range(len(tally)):
+        place = _REMEMBERED
+        while place > 0 and memory[slot, place - 1, 1] < tally[seat, 1]:
+            place -= 1
+            for part in range(2):
+                memory[slot, place + 1, part] = memory[slot, place, part]
+                memory[slot, place, part] = tally[seat, part]
+    # What is dropped is spread over all other values.
+    rest = 1.0
+    for place in range(_REMEMBERED):
+        memory[slot, place, 1] = min(memory[slot, place, 1] / total, 1.0)
+        rest -= memory[slot, place, 1]
+    memory[slot, _REMEMBERED, 0], memory[slot, _REMEMBERED, 1] = 0, max(rest, 0.0)
+
+
+def fade(stored: bytes, change: float) -> bytes:
     """The memory after a chance that the goal has changed."""
-    return {
-        slot: ({value: p * (1 - change) for value, p in kept.items()}, rest + change * (1 - rest))
-        for slot, (kept, rest) in memory.items()
-    }
+    memory = np.frombuffer(stored).reshape(_SHAPE).copy()
+    memory[:, :, 1] *= 1 - change
+    memory[:, _REMEMBERED, 1] += change
+    return memory.tobytes()
 
 
-def _revise(
-    memory: Memory, slot: str, values: list[str], chances: Floats, gains: Floats, base: float
-) -> tuple[dict[str, float], float]:
-    """One slot's posterior. Each distinct value's chance becomes `base * chance + gain`."""
-    leading, rest = memory.get(slot, _NOTHING)
-    leaders, total = _leaders(chances, gains, base)
-    if not total > 0:
-        return leading, rest
-    kept = {values[place]: p for place, p in leaders}
-    if leading:
-        heard = set(values)
-        kept.update({value: base * p / total for value, p in leading.items() if value not in heard})
-        kept = dict(sorted(kept.items(), key=lambda item: -item[1])[:_REMEMBERED])
-    # What was dropped is spread over all other values.
-    return kept, max(1 - sum(kept.values()), 0.0)
-
-
-@compiled
-def _priors(masses: Floats, codes: Codes, per_weight: float, novel: float) -> Floats:
-    priors = np.empty(len(codes))
-    for place, code in enumerate(codes):
-        priors[place] = novel if code == UNKNOWN else masses[code] * per_weight
-    return priors
-
-
-@compiled
-def _gains(scores: Floats, fits: Floats, use: float, off_list: float) -> Floats:
-    """What each entry adds to a stranger's likelihood, beyond the off-list term."""
-    gains = np.empty(len(fits))
-    for entry in range(len(fits)):
-        gains[entry] = use * fits[entry] * (scores[HEARD, entry] - off_list * scores[SAID, entry])
-    return gains
-
-
-@compiled
-def _leaders(chances: Floats, gains: Floats, base: float) -> tuple[list[tuple[int, float]], float]:
-    total, revised = base, np.empty(len(gains))
-    for place in range(len(gains)):
-        total += gains[place]
-        revised[place] = max(base * chances[place] + gains[place], 0.0)
-    leaders = []
-    for _ in range(min(_REMEMBERED, len(gains))):
-        best, most = 0, -1.0
-        for place in range(len(revised)):
-            if revised[place] > most:
-                best, most = place, revised[place]
-        leaders.append((best, min(most / total, 1.0)))
-        revised[best] = -1.0
-    return leaders, total
+def rearrange(stored: bytes, old: tuple[str, ...], new: tuple[str, ...]) -> bytes:
+    """The memory for other slots."""
+    size = len(NO_MEMORY)
+    kept = {slot: stored[place * size : (place + 1) * size] for place, slot in enumerate(old)}
+    return b"".join([kept.get(slot, NO_MEMORY) for slot in new])

@@ -17,7 +17,7 @@ class Term(Struct, frozen=True, gc=False):
     weight: float
     slots: tuple[str, ...]
     columns: list[list[str]]
-    impossible: list[int]  # the actions for which the condition contradicts itself
+    impossible: bytes = b""  # whether the condition contradicts itself, for each action
 
 
 def project(
@@ -56,7 +56,7 @@ def expand(group: Group, confirmed: dict[str, str], blame: float, wrong: float) 
     """
     shape = group.shape
     if not shape.answer and not shape.denied:
-        return [Term(1.0, shape.slots, group.columns, [])]
+        return [Term(1.0, shape.slots, group.columns)]
 
     # Each factor is a constant plus a weight on a condition.
     factors = [(1.0, -1.0, dict(pairs)) for pairs in shape.denied]
@@ -80,12 +80,10 @@ def expand(group: Group, confirmed: dict[str, str], blame: float, wrong: float) 
 
 def _term(group: Group, weight: float, fixed: dict[str, str]) -> Term:
     columns = dict(zip(group.shape.slots, group.columns, strict=True))
-    impossible = [
-        action
-        for slot in fixed.keys() & columns.keys()
-        for action, value in enumerate(columns[slot])
-        if value != fixed[slot]
+    clashes = [
+        [value != fixed[slot] for value in columns[slot]] for slot in fixed.keys() & columns.keys()
     ]
+    impossible = bytes(map(any, zip(*clashes, strict=True)))
     columns |= {
         slot: [value] * len(group.p) for slot, value in fixed.items() if slot not in columns
     }

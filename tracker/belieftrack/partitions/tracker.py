@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from belieftrack.domain import Domain
 from belieftrack.domain.spec import DirectorySpec
+from belieftrack.domain.words import unpack
 from belieftrack.errors import DomainError
 from belieftrack.evidence import Factor, Group, Prompt, Shape
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
@@ -16,7 +17,7 @@ from belieftrack.partitions.head import LISTINGS, Head, describe, read_head
 from belieftrack.partitions.objects import ObjectSpace, load_root
 from belieftrack.partitions.space import DirectorySpace, Space
 from belieftrack.partitions.state import PartitionsState, forget_markers, restore, save
-from belieftrack.partitions.stranger import Strangers
+from belieftrack.partitions.stranger import NO_MEMORY
 from belieftrack.partitions.tree import ALIVE, BELIEF, PARENT, PRIOR, ROOT, UNTIL, owner, plant
 from belieftrack.partitions.update import Update
 from belieftrack.partitions.user import History
@@ -24,6 +25,7 @@ from belieftrack.partitions.user import History
 # The default p_max. Until two turns can agree, more partitions cost time and gain nothing.
 FIRST_LIMIT, LIMIT = 16, 32
 _MARKERS_PER_PARTITION = 8
+_NO_HISTORY: tuple[History, ...] = (History(),)
 
 
 class Branch(NamedTuple):
@@ -39,11 +41,10 @@ class PartitionTracker:
 
     def __init__(self, domain: Domain) -> None:
         self._spec, self._directory = domain.spec, domain.directory
-        self._listed = self._strangers = self._root = None
+        self._listed = self._root = None
         self._unlisted = 0.0
         if domain.directory is not None:
             self._listed = DirectorySpace(domain.directory)
-            self._strangers = Strangers(domain.directory)
             self._unlisted = (domain.spec.directory or DirectorySpec("")).unlisted
         elif domain.spec.partitions.root:
             if len(self._spec.partitions.slots or self._spec.slots) > MAX_DIRECTORY_SLOTS:
@@ -54,9 +55,9 @@ class PartitionTracker:
         self, state: PartitionsState | None, prompt: Prompt, groups: list[Group]
     ) -> tuple[PartitionsState | None, Head]:
         """Apply a turn's user actions."""
-        space = self._listed or self._object_space()
+        space = self._listed or self._object_space(state, prompt, groups)
         if space is None:
-            return None, Head([], [], 0.0, [], {})
+            return None, Head()
         update = self._resume(space, state, (), 0)
         if state and self._spec.user.goal_change:
             update.change_goal(self._spec.user.goal_change, self._unlisted)
@@ -80,21 +81,20 @@ class PartitionTracker:
         self, state: PartitionsState | None, factors: Sequence[Factor] = (), limit: int = 0
     ) -> list[Branch]:
         """Every partition, parents before their children."""
-        space = self._listed or self._object_space()
+        space = self._listed or self._object_space(state, Prompt([]), [])
         if space is None:
             return []
         update = self._resume(space, state, factors, limit)
         nodes, weights = update.nodes, update.weights
-        live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:].astype(np.int32)
+        live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:]
         places = {node: place for place, node in enumerate(live.tolist())}
-        no_listings = np.empty((0, 0), np.int32), np.empty(0)
         return [
             Branch(
                 places.get(nodes[node, PARENT]),
                 float(weights[node, PRIOR] / space.total_prior),
-                *describe(space, nodes, weights, live[[place]], *no_listings)[1],
+                describe(space, nodes, weights, node),
             )
-            for node, place in places.items()
+            for node in places
         ]
 
     def probabilities(
@@ -115,7 +115,7 @@ class PartitionTracker:
 
     def warm_up(self) -> None:
         """Run every compiled function once, so that no caller waits for numba."""
-        space = self._listed or self._object_space()
+        space = self._listed or self._object_space(None, Prompt([]), [])
         if space is None:
             return
         heard = [Group(Shape(space.slots[:1]), [["?"]], [0.5])]
@@ -125,21 +125,28 @@ class PartitionTracker:
         if self._directory is not None:
             self._directory.row_values(0)
 
-    def _object_space(self) -> Space | None:
+    def _object_space(
+        self, state: PartitionsState | None, prompt: Prompt, groups: list[Group]
+    ) -> Space | None:
         if self._root is None:
             return None
-        return ObjectSpace(self._root, self._spec.partitions.slots or list(self._spec.slots))
+        values = [*unpack(state.values if state else b""), *prompt.confirmed.values()]
+        for group in groups:
+            values += [value for column in group.columns for value in column]
+            values += [value for pairs in group.shape.denied for _, value in pairs]
+        slots = self._spec.partitions.slots or list(self._spec.slots)
+        return ObjectSpace(self._root, slots, values)
 
     def _resume(
         self, space: Space, state: PartitionsState | None, factors: Sequence[Factor], limit: int
     ) -> Update:
         p_max = self._spec.partitions.limit or (LIMIT if state else FIRST_LIMIT)
-        setting = self._spec, space, self._strangers, max(limit, p_max)
         if state is None:
-            tree = plant(len(space.slots), space.total_prior, self._unlisted)
-            update = Update(*setting, *tree, (History(),), {})
+            nodes, weights = plant(len(space.slots), space.total_prior, self._unlisted)
+            memory, histories = NO_MEMORY * len(space.slots), _NO_HISTORY
         else:
-            update = Update(*setting, *restore(space, state), state.histories, state.stranger)
+            (nodes, weights, memory), histories = restore(space, state), state.histories
+        update = Update(self._spec, space, max(limit, p_max), nodes, weights, histories, memory)
         for factor in factors:
             update.weigh(factor)
         return update

@@ -1,31 +1,31 @@
 """One turn's update of one dialog's partitions."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from belieftrack.compiled import doubles
 from belieftrack.domain.index import Floats
 from belieftrack.domain.spec import DomainSpec
-from belieftrack.domain.words import UNKNOWN, Codes
+from belieftrack.domain.words import Codes, pack
 from belieftrack.errors import EventError
 from belieftrack.evidence import Factor, Group, Prompt
 from belieftrack.partitions.entries import (
-    HEARD,
     LEAST_OFF_LIST,
     NO_SLOTS,
-    OFF_LIST,
     ONE_ENTRY,
-    Entries,
-    encode,
-    score,
-    with_blanks,
+    enter_actions,
+    enter_ratios,
+    off_list_term,
 )
 from belieftrack.partitions.recombination import Places, absorb, begin, finish
+from belieftrack.partitions.scores import DIGEST, OFF_LIST
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.stranger import Heard, Memory, Strangers, fade, remember
-from belieftrack.partitions.terms import Term, expand, project
+from belieftrack.partitions.stranger import fade, remember
+from belieftrack.partitions.terms import expand, project
 from belieftrack.partitions.tree import BELIEF, PRIOR, ROOT, UNLISTED, Nodes
-from belieftrack.partitions.user import History, Move, plan_turn
+from belieftrack.partitions.user import History, Move, plan_turn, stay
 
 # Only the baselines that put off recombination can come near this.
 MAX_PARTITIONS = 200_000
@@ -37,12 +37,11 @@ class Update:
 
     spec: DomainSpec
     space: Space
-    strangers: Strangers | None
     limit: int
     nodes: Nodes
     weights: Floats
     histories: tuple[History, ...]
-    memory: Memory
+    memory: bytes  # of the unlisted caller
 
     def change_goal(self, chance: float, unlisted: float) -> None:
         """P(g'|a,g): with this chance the caller has a new goal, drawn from the prior."""
@@ -66,88 +65,73 @@ class Update:
         plan = plan_turn(user, space.sizes, *asked, shapes, self.histories)
         blame = len(confirmed) / max(len(prompt.confirmed), 1)
 
-        left = 1 - aside, plan.actions
-        before_turn = self.weights
-        self.weights, heard = begin(self.weights, len(plan.histories)), []
+        left, weights_before, heard = (1.0 - aside, plan.actions), self.weights, []
+        self.weights = begin(self.weights, len(plan.histories))
         for group, move in zip(groups, plan.moves, strict=True):
-            p, before = np.fromiter(group.p, float, len(group.p)), left
+            p, left_before = doubles(group.p), left
             for term in expand(group, confirmed, blame, user.wrong_answer):
-                slots, codes = encode(space, term.slots, term.columns)
-                scores, left = score(term.weight, p, codes[: len(group.columns)], *before)
-                heard.append(self._hear_term(term, Entries(slots, codes, scores), move))
+                slots = _numbers(space.slots, term.slots)
+                codes, scores, left = enter_actions(
+                    space.words,
+                    space.strangers,
+                    self.memory,
+                    slots,
+                    b"".join(map(pack, term.columns)),
+                    len(group.columns),
+                    term.impossible,
+                    p,
+                    term.weight,
+                    move.use,
+                    left_before,
+                )
+                self._absorb(slots, codes, scores, move)
+                heard.append(scores)
 
-        off_list = max(left[0], LEAST_OFF_LIST) / max(left[1], 1)
+        off_list = off_list_term(*left)
         self._finish(off_list, plan.off_list, min(aside, 1.0))
         if plan.joint:
-            self._doubt_stranger(
-                float(before_turn[UNLISTED, BELIEF:].sum()), max(left[0], LEAST_OFF_LIST)
-            )
+            before = float(weights_before[UNLISTED, BELIEF:].sum())
+            self._doubt_stranger(before, max(left[0], LEAST_OFF_LIST))
         self.histories = plan.histories
         if len(self.histories) > 1:
             self._merge_histories()
-        if self.strangers:
-            self.memory = remember(self.memory, heard, off_list)
+        scores = heard[0] if len(heard) == 1 else np.concatenate(heard)
+        self.memory = remember(self.memory, scores, off_list).tobytes()
 
     def weigh(self, factor: Factor) -> None:
         """Multiply the belief by likelihood ratios over one slot."""
+        slots, move = _numbers(self.space.slots, (factor.slot,)), stay(len(self.histories))
         # The last entry stands for every caller whose value the directory does not give.
-        slots, codes = encode(self.space, (factor.slot,), [[*factor.values, ""]])
-        scores, fits = np.ones((3, codes.shape[1])), np.zeros(codes.shape[1])
-        scores[HEARD], fits[-1] = [*factor.ratios, factor.unlisted], 1.0
-        move = Move(np.ones(len(self.histories)), np.arange(len(self.histories)))
+        values, ratios = pack([*factor.values, ""]), doubles([*factor.ratios, factor.unlisted])
         self.weights = begin(self.weights, len(self.histories))
-        self._absorb(Entries(slots, codes, scores), fits, move)
+        self._absorb(slots, *enter_ratios(self.space.words, slots, values, ratios), move)
         self._finish(1.0, move.successor, 0.0)
 
-    def _hear_term(self, term: Term, entries: Entries, move: Move) -> Heard:
-        chances = self._chances(term, entries.codes)
-        fits = chances[0] if len(chances) == 1 else np.prod(chances or [np.ones(1)], axis=0)
-        if term.impossible:
-            entries.codes[:, term.impossible] = UNKNOWN
-            entries.scores[:OFF_LIST, term.impossible] = 0
-        heard = Heard(term.slots, term.columns, chances, fits, entries.scores, move.use[0])
-        if self.strangers and self.strangers.blanks:
-            blanks = [self.strangers.blanks.get(slot, UNKNOWN) for slot in term.slots]
-            entries = with_blanks(entries, blanks, chances)
-        if self.space.exclusive:
-            self._absorb(entries, fits, move)
-            return heard
-        for entry in range(len(fits)):
-            codes, scores = entries.codes.take([entry], 1), entries.scores.take([entry], 1)
-            self._absorb(Entries(entries.slots, codes, scores), fits[[entry]], move)
-        return heard
-
-    def _chances(self, term: Term, codes: Codes) -> list[Floats]:
-        if self.strangers is None:
-            return list(np.zeros(codes.shape))
-        return [
-            self.strangers.chances(self.memory, slot, term.columns[place], codes[place])
-            for place, slot in enumerate(term.slots)
-        ]
-
-    def _absorb(self, entries: Entries, fits: Floats, move: Move) -> None:
-        """`fits` is each entry's chance of fitting the unlisted caller."""
-        if len(entries.slots):
-            masses = self.space.masses(self.nodes, self.weights, entries.slots, entries.codes)
+    def _absorb(self, slots: Codes, codes: Codes, scores: Floats, move: Move) -> None:
+        space, limit = self.space, self.limit
+        if not space.exclusive and len(scores) > 1:
+            for entry in range(len(scores)):
+                self._absorb(slots, codes.take([entry], 1), scores[[entry]], move)
+            return
+        if len(slots):
+            masses = space.masses(self.nodes, self.weights, slots, codes)
         else:
             masses = self.weights[None, :, PRIOR].copy()
-        masses[: len(fits), UNLISTED] = fits
-        limit = self.limit
         if self.spec.partitions.recombination != "incremental":
             limit = MAX_PARTITIONS
             if len(self.nodes) + np.count_nonzero(masses) > limit:
                 raise EventError(f"Over {limit} partitions without incremental recombination")
         self.nodes, self.weights = absorb(
-            self.nodes, self.weights, masses, *entries, *move, limit, self.space.exclusive
+            self.nodes, self.weights, masses, slots, codes, scores, *move, limit, space.exclusive
         )
 
     def _finish(self, off_list: float, successor: Places, aside: float) -> None:
         if self.spec.partitions.recombination == "final":
             # An entry that fits nothing, taken under the limit, only recombines.
-            nothing = Entries(NO_SLOTS, ONE_ENTRY, np.array([[0.0], [0.0], [off_list]]))
-            masses, move = np.zeros((1, len(self.nodes))), Move(np.zeros(len(successor)), successor)
+            nothing = np.zeros((1, len(self.nodes))), NO_SLOTS, ONE_ENTRY, np.zeros((1, DIGEST))
+            nothing[-1][0, OFF_LIST], move = off_list, stay(len(successor))
             self.nodes, self.weights = absorb(
-                self.nodes, self.weights, masses, *nothing, *move, self.limit, self.space.exclusive
+                self.nodes, self.weights, *nothing, *move, self.limit, self.space.exclusive
             )
         self.weights = finish(self.weights, off_list, successor, aside)
 
@@ -170,3 +154,8 @@ class Update:
         self.weights = self.weights.take([PRIOR, *(order[:most] + BELIEF)], axis=1)
         self.weights[:, BELIEF] += beliefs[:, order[most:]].sum(axis=1)
         self.histories = tuple([self.histories[history] for history in order[:most]])
+
+
+@lru_cache(maxsize=1024)
+def _numbers(slots: tuple[str, ...], names: tuple[str, ...]) -> Codes:
+    return np.array([slots.index(name) for name in names], np.int32)

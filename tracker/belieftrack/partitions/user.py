@@ -5,7 +5,7 @@ departs from that has the lowest weight of the domain's [user] section that appl
 normalised over the plain answer and the shapes of action on the list.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -45,6 +45,12 @@ class Plan(NamedTuple):
     histories: tuple[History, ...]  # after the turn
     joint: bool  # whether any action on the list fills several slots
     actions: float  # how many the caller might have taken
+
+
+@cache
+def stay(histories: int) -> Move:
+    """The move of evidence that is no action: it is certain, and each history stays as it is."""
+    return Move(np.ones(histories), np.arange(histories))
 
 
 @lru_cache(maxsize=4096)
