@@ -1,6 +1,7 @@
 """What one turn says of each concept. A concept that it does not touch is never looked at."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -55,7 +56,7 @@ class Mentions(Struct, gc=False):
     def asked(self) -> bool:
         return self.requested or self.action == "confirm"
 
-    def ranked(self) -> list[str]:
+    def ranked(self) -> Iterable[str]:
         """The values of this turn, from the likeliest."""
         weights = self.parsed
         if self.spoken or self.cued or self.prompted:
@@ -63,6 +64,9 @@ class Mentions(Struct, gc=False):
             prompted = [(value, _PROMPT_WEIGHTS[role]) for value, role in self.prompted.items()]
             for value, p in [*self.spoken.items(), *self.cued.items(), *prompted]:
                 weights[value] = weights.get(value, 0.0) + p
+        shares = list(weights.values())
+        if shares == sorted(shares, reverse=True):  # as a list usually comes, and much faster
+            return weights
         return sorted(weights, key=weights.__getitem__, reverse=True)
 
 
@@ -80,10 +84,10 @@ def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
                     touched[slot].prompted[value] = role
     for group in turn.parsed:
         for slot, column in zip(group.shape.slots, group.columns, strict=True):
-            _add(touched[slot].parsed, column, group)
+            touched[slot].parsed = _add(touched[slot].parsed, column, group)
     for group in turn.spoken:
         for slot, column in zip(group.shape.slots, group.columns, strict=True):
-            _add(touched[slot].spoken, column, group)
+            touched[slot].spoken = _add(touched[slot].spoken, column, group)
     for group in turn.parsed or turn.spoken:
         for combination in group.shape.denied:
             for slot, value in combination:
@@ -101,9 +105,10 @@ def is_open(prompt: Prompt) -> bool:
     return not prompt.requested and any(type(act) is Request for act in prompt.acts)
 
 
-def _add(masses: dict[str, float], column: list[str], group: Group) -> None:
+def _add(masses: dict[str, float], column: list[str], group: Group) -> dict[str, float]:
     if not masses and group.by_value:
-        masses.update(group.by_value)
-        return
+        return group.by_value
+    masses = masses.copy()
     for value, p in zip(column, group.p, strict=True):
         masses[value] = masses.get(value, 0.0) + p
+    return masses

@@ -69,8 +69,9 @@ def forward(
 
 
 @compiled
-def predict(weights: Singles, numbers: Floats, count: int) -> Floats:
-    """The new belief. `numbers` holds `count` initial beliefs and then the facts."""
+def predict(weights: Singles, packed: bytes, count: int) -> Floats:
+    """The new belief. `packed` holds `count` initial beliefs and then the facts."""
+    numbers = np.frombuffer(packed, np.float64)
     layers, terms = np.zeros((2, count + 1, WIDTH), np.float32), np.empty((count, 2))
     forward(weights, expand(numbers[:count], numbers[count:]), layers[0], layers[1], terms)
     belief, total = np.empty(count), 0.0

@@ -1,10 +1,11 @@
 """Weights in a model file: little-endian 16-bit floats, row by row, which JSON holds as base64."""
 
 from collections.abc import Sequence
-from struct import pack
 
 import numpy as np
 from numpy.typing import NDArray
+
+from belieftrack.compiled import doubles
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -26,4 +27,4 @@ def unpack_weights(packed: bytes, rows: int, columns: int) -> Singles:
 
 def floats(numbers: Sequence[float]) -> Floats:
     """Twice as fast as `np.array` on a short list."""
-    return np.frombuffer(pack(f"{len(numbers)}d", *numbers))
+    return np.frombuffer(doubles(numbers))

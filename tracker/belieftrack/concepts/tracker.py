@@ -2,6 +2,7 @@
 
 from operator import attrgetter
 
+from belieftrack.compiled import doubles
 from belieftrack.concepts.features import Facts, Features, Reading
 from belieftrack.concepts.glm import Logit
 from belieftrack.concepts.heuristic import apply_rule
@@ -9,7 +10,6 @@ from belieftrack.concepts.hypotheses import UNTOUCHED, Concept, ConceptsState, l
 from belieftrack.concepts.lexicon import Listener
 from belieftrack.concepts.model import ConceptModel, Glm, Heuristic, default_model
 from belieftrack.concepts.network import predict
-from belieftrack.concepts.packing import floats
 from belieftrack.concepts.vocabulary import Vocabulary
 from belieftrack.domain import Domain
 from belieftrack.evidence import Marginals, Turn
@@ -38,7 +38,7 @@ class ConceptTracker:
         """Have all code compiled before any call."""
         self.features.warm_up()
         if self._weights is not None:
-            predict(self._weights, floats([1.0, 0.0]), 2)
+            predict(self._weights, doubles([1.0, 0.0]), 2)
         for logit in self._logits.values():
             logit.predict([1.0, 0.0], [])
 
@@ -81,7 +81,7 @@ class ConceptTracker:
         """The paper's update function: the new belief in each outcome."""
         if self._weights is not None:
             revised: list[float] = predict(
-                self._weights, floats(belief + facts), len(belief)
+                self._weights, doubles(belief + facts), len(belief)
             ).tolist()
             return revised
         mentions = reading.touched[slot]

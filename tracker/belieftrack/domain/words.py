@@ -18,13 +18,14 @@ Words = tuple[Bytes, Offsets, Offsets, Codes]
 UNKNOWN = -1
 # Ends every word. It occurs in no UTF-8 text, and Python's surrogate escape writes it.
 _END, _END_BYTE = "\udcff", 0xFF
+_NUL_TO_END = bytes.maketrans(b"\0", b"\xff")
 
 
 def pack(words: Sequence[str]) -> bytes:
     """The words in UTF-8, each followed by an end mark."""
     text = "\0".join([*words, ""])
     if text.count("\0") == len(words):  # three times as fast as the general way
-        return text.encode().replace(b"\0", b"\xff")
+        return text.encode().translate(_NUL_TO_END)
     return _END.join([*words, ""]).encode(errors="surrogateescape")
 
 
@@ -60,13 +61,18 @@ def freeze(*arrays: NDArray[np.generic]) -> None:
 
 
 @inlined
-def hash_word(text: Bytes | bytes, start: int, slot: int) -> tuple[int, int]:
-    """40 bits of FNV-1a of the word at `start`, salted by its slot, and where the next word starts."""
-    digest = np.uint64(0xCBF29CE484222325) + np.uint64(slot)
-    while text[start] != _END_BYTE:
-        digest = (digest ^ np.uint64(text[start])) * np.uint64(0x100000001B3)
+def hash_word(text: Bytes, start: int) -> tuple[int, int]:
+    """40 bits of FNV-1a of the word at `start`, never 0, and where the next word starts."""
+    digest = np.uint64(0xCBF29CE484222325)
+    while text[np.uint64(start)] != _END_BYTE:
+        digest = (digest ^ np.uint64(text[np.uint64(start)])) * np.uint64(0x100000001B3)
         start += 1
-    return int(np.int64((digest * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(24))), start + 1
+    return int(np.int64((digest * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(24))) + 1, start + 1
+
+
+@inlined
+def _seat(table: Codes, digest: int, slot: int, probe: int) -> np.uint64:
+    return np.uint64((digest + slot * 0x9E3779B9 + probe) & (len(table) - 1))
 
 
 @compiled
@@ -78,38 +84,54 @@ def _build_table(text: Bytes, starts: Offsets, first_codes: Offsets) -> Codes:
     table = np.full(size, UNKNOWN, np.int32)
     for slot in range(len(first_codes) - 1):
         for code in range(first_codes[slot], first_codes[slot + 1]):
-            place, _ = hash_word(text, starts[code], slot)
-            while table[place & (size - 1)] != UNKNOWN:
-                place += 1
-            table[place & (size - 1)] = code
+            digest, probe = hash_word(text, starts[code])[0], 0
+            while table[_seat(table, digest, slot, probe)] != UNKNOWN:
+                probe += 1
+            table[_seat(table, digest, slot, probe)] = code
     return table
 
 
 @compiled
 def look_up(words: Words, wanted: bytes, slots: Codes) -> Codes:
     """The code of each word of the packed text `wanted` in its slot, or UNKNOWN."""
-    text, starts, first_codes, table = words
-    codes, mask = np.empty(len(slots), np.int32), len(table) - 1
-    places, bounds = np.empty(len(slots), np.int64), np.zeros(len(slots) + 1, np.int64)
+    return look_up_with_digests(words, wanted, slots)[0]
+
+
+@compiled
+def look_up_with_digests(words: Words, packed: bytes, slots: Codes) -> tuple[Codes, Offsets]:
+    (text, starts, first_codes, table), size = words, len(slots)
+    wanted = np.frombuffer(packed, np.uint8)
+    codes, digests, ends = (
+        np.empty(size, np.int32),
+        np.empty(size, np.int64),
+        np.empty(size, np.int64),
+    )
     # In separate passes, the words' waits for memory overlap.
-    for word, slot in enumerate(slots):
-        places[word], bounds[word + 1] = hash_word(wanted, bounds[word], slot)
-        prefetch(table, places[word] & mask)
-    for place in places:
-        prefetch(text, starts[table[place & mask]])
-    for word, slot in enumerate(slots):
-        place, start, end = places[word], bounds[word], bounds[word + 1]
-        while table[place & mask] != UNKNOWN:
-            code = table[place & mask]
-            if first_codes[slot] <= code < first_codes[slot + 1]:
-                same = 0
-                while start + same < end and wanted[start + same] == text[starts[code] + same]:
-                    same += 1
-                if start + same == end:
+    start = 0
+    for word in range(size):
+        digests[word], start = hash_word(wanted, start)
+        ends[word] = start
+        prefetch(table, _seat(table, digests[word], slots[word], 0))
+    for word in range(size):
+        codes[word] = table[_seat(table, digests[word], slots[word], 0)]
+        prefetch(starts, codes[word])
+    for word in range(size):
+        prefetch(text, starts[codes[word]])
+    start = 0
+    for word in range(size):
+        slot, code, probe = slots[word], codes[word], 0
+        while code != UNKNOWN:
+            at = starts[np.uint32(code)]
+            alike = starts[np.uint32(code + 1)] - at == ends[word] - start
+            if alike and first_codes[slot] <= code < first_codes[slot + 1]:
+                for byte in range(ends[word] - start - 1):
+                    alike &= wanted[np.uint64(start + byte)] == text[np.uint64(at + byte)]
+                if alike:
                     break
-            place += 1
-        codes[word] = table[place & mask]
-    return codes
+            probe += 1
+            code = table[_seat(table, digests[word], slot, probe)]
+        codes[word], start = code, ends[word]
+    return codes, digests
 
 
 @compiled

@@ -7,10 +7,10 @@ import numpy as np
 
 from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes, Words, look_up
+from belieftrack.domain.words import UNKNOWN, Codes, Words, look_up, look_up_with_digests
 from belieftrack.partitions.blanks import with_blanks
 from belieftrack.partitions.scores import DIGEST, FITS, HEARD, OFF_LIST, OWN, SAID, USE
-from belieftrack.partitions.stranger import Strangers, digest_word, open_memory, posterior, prior
+from belieftrack.partitions.stranger import Strangers, open_memory, posterior, prior
 
 # A list whose probabilities sum to 1 can still be wrong, and a belief of 0 could never recover.
 LEAST_OFF_LIST = 1e-9
@@ -40,10 +40,8 @@ def enter_actions(
     """
     (masses, lines), memory, (left, actions) = strangers, open_memory(stored_memory), off_list
     p = np.frombuffer(probabilities, np.float64)
-    codes, scores = (
-        _codes(words, slots, values, len(p)),
-        np.zeros((len(p), DIGEST + 2 * len(lines))),
-    )
+    found, digests = look_up_with_digests(words, values, _each(slots, len(p)))
+    codes, scores = found.reshape(len(slots), len(p)), np.zeros((len(p), DIGEST + 2 * len(lines)))
     for entry in range(len(p)):
         # A value that no goal has was never among the actions.
         known = True
@@ -53,10 +51,9 @@ def enter_actions(
         scores[entry, SAID], scores[entry, HEARD] = weight, weight * p[entry]
         scores[entry, OFF_LIST] = off_list_term(left, actions)
         scores[entry, FITS], scores[entry, USE] = 1.0, use[0]
-    start = 0
     for place, slot in enumerate(slots):
         for entry in range(len(p)):
-            digest, start = digest_word(values, start)
+            digest = float(digests[place * len(p) + entry])
             own = posterior(memory, slot, digest, prior(masses, lines, slot, codes[place, entry]))
             scores[entry, DIGEST + 2 * slot], scores[entry, OWN + 2 * slot] = digest, own
             scores[entry, FITS] *= own
@@ -76,7 +73,7 @@ def enter_ratios(words: Words, slots: Codes, values: bytes, ratios: bytes) -> tu
     for entry, factor in enumerate(factors):
         scores[entry, SAID], scores[entry, HEARD], scores[entry, OFF_LIST] = 1.0, factor, 1.0
     scores[-1, FITS] = 1.0
-    return _codes(words, slots, values, len(factors)), scores
+    return look_up(words, values, _each(slots, len(factors))).reshape(1, -1), scores
 
 
 @inlined
@@ -86,8 +83,8 @@ def off_list_term(left: float, actions: float) -> float:
 
 
 @compiled
-def _codes(words: Words, slots: Codes, values: bytes, entries: int) -> Codes:
-    each = np.empty(len(slots) * entries, np.int32)
+def _each(slots: Codes, times: int) -> Codes:
+    repeated = np.empty(len(slots) * times, np.int32)
     for place, slot in enumerate(slots):
-        each[place * entries : (place + 1) * entries] = slot
-    return look_up(words, values, each).reshape(len(slots), entries)
+        repeated[place * times : (place + 1) * times] = slot
+    return repeated

@@ -11,7 +11,7 @@ import numpy as np
 from belieftrack.compiled import compiled, inlined
 from belieftrack.domain import Directory
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Bytes, freeze, hash_word
+from belieftrack.domain.words import UNKNOWN, freeze
 from belieftrack.partitions.scores import DIGEST, FITS, HEARD, OWN, SAID, USE
 
 # The weight of each code's rows, and a line for each slot with the columns below.
@@ -46,13 +46,6 @@ def no_strangers(codes: int, slots: int) -> Strangers:
 @compiled
 def open_memory(stored: bytes) -> Floats:
     return np.frombuffer(stored, np.float64).reshape(_SHAPE)
-
-
-@inlined
-def digest_word(text: Bytes | bytes, start: int) -> tuple[float, int]:
-    """The digest of the word at `start`, never 0, and where the next word starts."""
-    bits, end = hash_word(text, start, 0)
-    return bits + 1.0, end
 
 
 @inlined

@@ -24,8 +24,11 @@ def project(
     groups: list[Group], slots: tuple[str, ...], confirming: bool
 ) -> tuple[list[Group], float]:
     """What the actions say about these slots, and the probability of those that say nothing."""
-    if len(groups) == 1 and _projected(groups[0].shape, slots, confirming) == groups[0].shape:
-        return (groups, 0.0) if any(groups[0].shape) else ([], sum(groups[0].p))
+    for group in groups:
+        if not any(group.shape) or _projected(group.shape, slots, confirming) != group.shape:
+            break
+    else:
+        return groups, 0.0
     shapes: dict[Shape, dict[tuple[str, ...], float]] = {}
     for group in groups:
         shape = _projected(group.shape, slots, confirming)

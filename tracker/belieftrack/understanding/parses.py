@@ -1,7 +1,7 @@
 """Scored user acts to groups of one shape."""
 
 from collections.abc import Collection
-from operator import attrgetter
+from functools import lru_cache
 
 from belieftrack.errors import EventError
 from belieftrack.evidence import Group, Shape
@@ -11,38 +11,39 @@ from belieftrack.understanding.prompts import check_slots
 MAX_DENIALS = 4
 # Scores that sum to more than 1 say nothing of the chance that the list is wrong.
 OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
-_ACTS = attrgetter("acts")
 
 
 def group_interpretations(entries: list[Interpretation], slots: Collection[str]) -> list[Group]:
     """Group the entries by shape, and add up repeated ones. Empty parses are off the list."""
-    scores = [entry.p for entry in entries]
-    groups = _one_slot(entries, scores, slots) or _any_shapes(entries, slots)
-    total = sum(scores)
+    if not entries:
+        return []
+    if groups := _one_slot(entries, slots):
+        total = sum(groups[0].p)
+    else:
+        groups, total = _any_shapes(entries, slots), sum([entry.p for entry in entries])
     if total <= OVERSHOOT:
         return groups
     scale = OVERSHOOT_TOTAL / total
     return [Group(group.shape, group.columns, [p * scale for p in group.p]) for group in groups]
 
 
-def _one_slot(
-    entries: list[Interpretation], scores: list[float], slots: Collection[str]
-) -> list[Group]:
-    """The usual long list, of distinct values for one slot, read without a step for each entry."""
+def _one_slot(entries: list[Interpretation], slots: Collection[str]) -> list[Group]:
+    """The usual long list, of distinct values for one slot, read without a call for each entry."""
     try:
         [first] = entries[0].acts
         [slot] = first.values if type(first) is Inform else {}
-        column = [
-            act.values[slot]
-            for [act] in map(_ACTS, entries)
+        heard = {
+            act.values[slot]: entry.p
+            for entry in entries
+            for [act] in [entry.acts]
             if type(act) is Inform and len(act.values) == 1
-        ]
+        }
     except (LookupError, ValueError):
         return []
-    distinct = dict(zip(column, scores))  # noqa: B905  (a short column is caught below)
-    if slot not in slots or len(distinct) < len(entries) or "" in distinct or not all(scores):
+    scores = list(heard.values())
+    if slot not in slots or len(heard) < len(entries) or "" in heard or not all(scores):
         return []
-    return [Group(Shape((slot,)), [column], scores, distinct)]
+    return [Group(_informing((slot,)), [list(heard)], scores, heard)]
 
 
 def _any_shapes(entries: list[Interpretation], slots: Collection[str]) -> list[Group]:
@@ -64,6 +65,10 @@ def _read_acts(
     acts: list[UserAct], slots: Collection[str], number: int
 ) -> tuple[Shape, tuple[str, ...]]:
     """Of two answers, or two values for a slot, the later one is the caller's correction."""
+    if len(acts) == 1 and type(only := acts[0]) is Inform and all(only.values.values()):
+        check_slots(only.values, slots, "interpretations", number, "acts")
+        shape = _informing(tuple(only.values))
+        return shape, tuple(map(only.values.__getitem__, shape.slots))
     given: dict[str, str] = {}
     denied = set()
     shape = Shape()
@@ -81,3 +86,8 @@ def _read_acts(
         raise EventError(f"More than {MAX_DENIALS} denials - at `$.interpretations[{number}].acts`")
     filled = tuple(sorted(given))
     return Shape(filled, shape.answer, tuple(sorted(denied))), tuple([given[s] for s in filled])
+
+
+@lru_cache(maxsize=1024)
+def _informing(slots: tuple[str, ...]) -> Shape:
+    return Shape(tuple(sorted(slots)))
