@@ -78,7 +78,7 @@ def absorb(
             nodes[node, column] = old_nodes[node, column]
         for column in range(working.shape[1]):
             working[node, column] = old_working[node, column]
-    scratch = np.zeros(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
+    scratch = np.zeros(room, np.uint32), np.empty(room, np.uint32)
     turn, histories, columns = (
         (masses, slots, codes, scores, use, successor),
         len(use),
@@ -97,12 +97,12 @@ def _split_and_recombine(
     working: Floats,
     turn: tuple[Floats, Codes, Codes, Floats, Floats, Places],
     limit: int,
-    scratch: tuple[Counts, Counts, Floats],
+    scratch: tuple[Counts, Counts],
     histories: int,
     columns: int,
 ) -> int:
     """Returns the number of nodes. Indexes are unsigned, to spare numba's test for a negative one."""
-    (masses, slots, codes, scores, use, successor), (children, live, estimates) = turn, scratch
+    (masses, slots, codes, scores, use, successor), (children, live) = turn, scratch
     unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
     size = old = masses.shape[1]
     count = 0  # of `live`, which has every partition but the root
@@ -142,25 +142,21 @@ def _split_and_recombine(
                 working[holder, unseen + history] -= fitting * said
                 working[holder, np.uint32(gathered + successor[history])] += fitting * heard
 
-        if count < limit:
-            continue
-        for place in range(count):
-            estimates[live[place]] = _estimate(working, live[place], histories, columns, off_list)
-        while True:
-            weakest, lowest = 0, np.inf
+        while count >= limit:
+            weakest, lowest, floor, floor_off_list = 0, np.inf, np.inf, off_list
             for place in range(count):
-                estimate = estimates[live[place]] if children[live[place]] == 0 else np.inf
+                estimate = _estimate(working, live[place], histories, columns, off_list)
+                estimate = np.inf if children[live[place]] else estimate
+                floor = min(floor, max(estimate, lowest))
                 weakest, lowest = (place, estimate) if estimate < lowest else (weakest, lowest)
-            if count < limit:
-                floor, floor_off_list = lowest, off_list
-                break
             leaf, count = live[weakest], count - 1
             parent, live[weakest] = np.uint32(nodes[leaf, PARENT]), live[count]
             for column in range(columns):
                 working[parent, column] += working[leaf, column]
                 working[leaf, column] = 0
-            estimates[parent] += lowest
             children[parent] -= 1
+            if parent != ROOT and children[parent] == 0:
+                floor = min(floor, _estimate(working, parent, histories, columns, off_list))
             nodes[leaf, UNTIL] = size
             if leaf < old:
                 for later in range(entry + 1, len(masses)):
