@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from belieftrack import decode_state, encode, encode_state
 from belieftrack.limits import MAX_TEXT_LENGTH
 from tests.calls import YES, chances, confirm, inform, request
-from tests.speech import PEOPLE, crowd, directory_tracker, form_tracker, said, talk
+from tests.speech import PEOPLE, crowd, directory_tracker, form_tracker, said, talk, understood
 
 TRACKER = directory_tracker()
 
@@ -97,6 +97,11 @@ BOTH_REPEATED = [{"act": "implicit_confirm", "values": {"first": "John", "last":
 )
 def test_a_spelling_hint_corrects_a_name_whatever_was_asked(system, reply):
     assert chances(talk(TRACKER, ("first last", "John Smith"), (system, reply)))["3"] > 0.95
+
+
+def test_a_yes_stands_beside_a_hint_on_another_slot():
+    acts = understood(TRACKER, confirm(postcode="BD7 1DP"), "yes, and it's Smyth with a y")
+    assert acts == {"answer": "yes", "last": "Smyth"}
 
 
 def test_a_hint_outweighs_a_far_commoner_spelling():

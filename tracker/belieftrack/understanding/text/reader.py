@@ -79,8 +79,8 @@ class TextReader:
             asked = tuple(prompt.confirmed)  # what follows a no is meant to put the value right
         if (respelled := self._respelled(prompt, utterance)) and respelled not in asked:
             asked = (respelled,)
-            if respelled not in prompt.confirmed:
-                reading.spoken.clear()  # its no is to the spelling, and not to what was read out
+            if respelled not in prompt.confirmed and utterance.entries[0].answer == "no":
+                reading.spoken.clear()  # the no is to the spelling, and not to what was read out
         for targets in self._agenda(asked):
             unasked = targets[0].chance < 1
             if unasked and ((utterance.keypad and asked) or not self._has_content(utterance)):
