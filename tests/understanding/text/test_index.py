@@ -27,6 +27,16 @@ def test_the_index_finds_what_a_scan_finds_after_one_error(slot):
     assert np.mean(found) >= 0.9
 
 
+@pytest.mark.parametrize("text", ["uh Garcia Lopez|Garcia", "s m y t h|s m why t", "not Lee"])
+def test_a_match_does_not_depend_on_the_values_aligned_beside_it(text):
+    reader = directory_tracker([*PEOPLE, ("", "", "", "", ""), ("", "ab" * 50, "", "", "")]).reader
+    attempt = reader.read(Prompt([], ("last",)), said(0, "last", text)).heard["last"].attempt
+    matcher = reader.matchers["last"]
+    places = np.arange(matcher.lexicon.size, dtype=np.int32)
+    alone = [matcher.match(attempt, places[[place]]).features[0].tolist() for place in places]
+    assert matcher.match(attempt, places).features.tolist() == alone
+
+
 @pytest.fixture
 def domain(tmp_path, monkeypatch):
     monkeypatch.setenv("BELIEFTRACK_CACHE_DIR", str(tmp_path / "cache"))

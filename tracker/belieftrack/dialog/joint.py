@@ -149,6 +149,7 @@ def _joint_refusal(prompt: Prompt, groups: list[Group]) -> list[Group]:
 
 def _shorten(head: Head) -> Head:
     """Keep the first listings. Equals are mixed, since the order of rows is no evidence."""
-    pairs = zip(head.listings, head.rows, strict=True)
+    least = head.listings[:LISTINGS][-1].p if head.listings else 0.0
+    pairs = [pair for pair in zip(head.listings, head.rows, strict=True) if pair[0].p >= least]
     kept = sorted(pairs, key=lambda pair: (-pair[0].p, crc32(pair[0].id.encode())))[:LISTINGS]
     return replace(head, listings=[listing for listing, _ in kept], rows=[row for _, row in kept])

@@ -1,6 +1,9 @@
 """Aligning values with lattices, to count the ways in which they agree and differ.
 
 The scores here only choose the alignment. The model then weighs what the alignment counts.
+
+Keys are aligned LANES at a time, so that the processor's vector instructions do the work. In every
+table, cell `j * LANES + lane` is for the lane's key after its first j symbols.
 """
 
 import numpy as np
@@ -9,17 +12,19 @@ from numpy.typing import NDArray
 from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Bytes, Codes, Offsets
-from belieftrack.understanding.text.lattice import (
-    ANY,
-    CORRECTION,
-    DENIAL,
-    END,
-    FILLER,
-    GUESS,
-    JOINED,
-    NEXT_LATTICE,
-    SURE,
+from belieftrack.understanding.text.graph import (
+    AFTER,
+    BEFORE,
+    CORRECTED,
+    DENIED,
+    INSIDE,
+    KIND,
+    SOURCE,
+    SYMBOL,
+    TARGET,
+    WORD,
 )
+from belieftrack.understanding.text.lattice import ANY, FILLER, GUESS, JOINED, NEXT_LATTICE
 
 Pairs = NDArray[np.bool_]  # [symbol, symbol] -> whether they sound alike
 
@@ -52,9 +57,6 @@ WIDTH = len(FEATURES)
 NOTHING, SOMETHING, ANYTHING = range(3)
 MAX_KEY_LENGTH = 64
 
-# The columns of the arcs and of the nodes that `unfold` gives.
-SOURCE, TARGET, SYMBOL, KIND = range(4)
-WORD, INSIDE, BEFORE, AFTER, DENIED, CORRECTED = range(6)
 # What became of a value that was said.
 STANDS, SLIPPED, REFUSED = range(3)
 
@@ -63,55 +65,10 @@ _CUT, _CUT_SYMBOL, _SPLIT, _STRAY = -2.0, -0.3, -2.0, -1.5
 # For passing over an arc, by its kind. A joined word belongs to the match, so it earns a little.
 _SKIPS = np.full(NEXT_LATTICE, _GAP)
 _SKIPS[FILLER:], _SKIPS[JOINED] = 0.0, 0.01
-_START, _DROP = -1, -2
-
-
-@compiled
-def unfold(lattices: Bytes) -> tuple[Codes, Codes, Codes]:
-    """Arcs in order, nodes, and for each lattice its first arc and its first node.
-
-    A node knows its word's number, whether it is inside that word, how many words other than
-    fillers lie before and after, and whether a denial precedes it or a correction follows.
-    """
-    arcs = np.zeros((len(lattices), 4), np.int32)
-    nodes = np.zeros((len(lattices) + 1, 6), np.int32)
-    firsts = np.zeros((len(lattices) + 1, 2), np.int32)
-    arc = count = start = last = word_arc = kind = 0
-    node, aside = 1, 0
-    for place in range(len(lattices)):
-        byte = lattices[place]
-        if byte == NEXT_LATTICE:
-            for earlier in range(firsts[count, 1], node):
-                nodes[earlier, AFTER] = nodes[start, BEFORE] - nodes[earlier, BEFORE]
-                nodes[earlier, AFTER] -= nodes[earlier, INSIDE]
-            count += 1
-            firsts[count, 0], firsts[count, 1] = arc, node
-            start, node = node, node + 1
-        elif byte == END:
-            for earlier in range(word_arc, arc):
-                if arcs[earlier, TARGET] < 0:
-                    arcs[earlier, TARGET] = node
-            nodes[node, WORD] = nodes[start, WORD] + 1
-            nodes[node, BEFORE] = nodes[start, BEFORE] + (not aside)
-            nodes[node, DENIED] = aside == DENIAL or (aside == FILLER and nodes[start, DENIED])
-            if aside == CORRECTION:
-                for earlier in range(firsts[count, 1], node):
-                    nodes[earlier, CORRECTED] |= nodes[earlier, BEFORE] == nodes[node, BEFORE]
-            start, node, word_arc, aside = node, node + 1, arc, 0
-        elif byte == SURE or byte == GUESS:  # noqa: SIM109
-            kind, last = byte, start
-        else:
-            is_symbol = byte > NEXT_LATTICE
-            aside = byte if JOINED <= byte < NEXT_LATTICE else aside
-            arcs[arc, SOURCE], arcs[arc, TARGET] = last if is_symbol else start, -1
-            arcs[arc, SYMBOL], arcs[arc, KIND] = byte, kind if is_symbol else byte
-            if is_symbol and lattices[place + 1] > NEXT_LATTICE:
-                nodes[node, WORD], nodes[node, BEFORE] = nodes[start, WORD], nodes[start, BEFORE]
-                nodes[node, INSIDE], nodes[node, DENIED] = 1, nodes[start, DENIED]
-                arcs[arc, TARGET] = last = node
-                kind, node = SURE, node + 1
-            arc += 1
-    return arcs[:arc], nodes[:node], firsts[: count + 1]
+_SKIP, _TAKE, _DROP = range(3)
+LANES = 8
+# The lines of a profile. The first three are for the key's next symbol, the others for its ends.
+_NEXT, _GAIN, _DROPPING, _HEAD, _TAIL = range(5)
 
 
 @compiled
@@ -129,114 +86,201 @@ def align(
     after: int,
 ) -> tuple[Floats, Codes]:
     """For each key, the features of its best alignment, and its span: lattice, words, fate."""
-    features = np.zeros((len(keys), WIDTH))
-    spans = np.zeros((len(keys), 4), np.int32)
-    scores = np.empty((len(nodes), MAX_KEY_LENGTH + 1))
-    moves = np.empty((len(nodes), MAX_KEY_LENGTH + 1), np.int32)  # 2 * arc + symbols taken
-    totals, gains = np.empty(len(weights)), np.empty(MAX_KEY_LENGTH)
+    features, spans = np.zeros((len(keys), WIDTH)), np.zeros((len(keys), 4), np.int32)
     ranks = np.log(weights / weights[0])
-    for number in range(len(keys)):
-        key = text[starts[keys[number]] : starts[keys[number] + 1] - 1][:MAX_KEY_LENGTH]
-        size = len(key)
-        for j in range(size):
-            gains[j] = information[min(j, len(information) - 1), key[j]]
+    entering, leaving = _borders(nodes, BEFORE, before), _borders(nodes, AFTER, after)
+    first_arcs = np.empty(len(nodes), np.int32)
+    for arc in range(len(arcs) - 1, -1, -1):
+        first_arcs[arcs[arc, TARGET]] = arc
+    for block in range(0, len(keys), LANES):
+        profile, sizes = _profile(text, starts, information, keys[block : block + LANES])
+        lines, steps = _steps(arcs, profile, close)
+        scores = _fill(arcs, entering, profile, lines, steps)
+        totals = _totals(firsts, leaving, profile, scores)
+        for lane, size in enumerate(sizes):
+            row, span = features[block + lane], spans[block + lane]
+            best, chosen = -np.inf, 0
+            for lattice, rank in enumerate(ranks):
+                if totals[lattice, lane] + rank > best:
+                    best, chosen = totals[lattice, lane] + rank, lattice
+            span[0], row[RANK] = chosen, ranks[chosen]
+            for lattice, weight in enumerate(weights):
+                row[SUPPORT] += weight * (totals[lattice, lane] > totals[chosen, lane] - 0.5)
 
-        best, chosen, last, taken = -np.inf, 0, 0, 0
-        for lattice in range(len(weights)):
-            for node in range(firsts[lattice, 1], firsts[lattice + 1, 1]):
-                entry = _SPLIT * nodes[node, INSIDE]
-                entry += _STRAY * ((nodes[node, BEFORE] > 0) != before and before != ANYTHING)
-                for j in range(size + 1):
-                    scores[node, j] = entry + (_CUT + _CUT_SYMBOL * j if j else 0.0)
-                    moves[node, j] = _START
-            for arc in range(firsts[lattice, 0], firsts[lattice + 1, 0]):
-                _follow(arcs, arc, key, gains, close, scores, moves)
-            totals[lattice] = -np.inf
-            for node in range(firsts[lattice, 1], firsts[lattice + 1, 1]):
-                leave = _SPLIT * nodes[node, INSIDE]
-                leave += _STRAY * ((nodes[node, AFTER] > 0) != after and after != ANYTHING)
-                for j in range(size + 1):
-                    score = scores[node, j] + leave
-                    score += _CUT + _CUT_SYMBOL * (size - j) if j < size else 0.0
-                    if score > totals[lattice]:
-                        totals[lattice] = score
-                        if score + ranks[lattice] > best:
-                            best, chosen, last, taken = score + ranks[lattice], lattice, node, j
-
-        row = features[number]
-        node, j = _count_back(row, arcs, moves, key, gains, close, last, taken)
-        row[HEAD_CUT], row[TAIL_CUT], row[CUT] = j > 0, taken < size, j + size - taken
-        row[SPLIT] = nodes[node, INSIDE] + nodes[last, INSIDE]
-        for due, words in ((before, nodes[node, BEFORE]), (after, nodes[last, AFTER])):
-            row[STRAY] += due == NOTHING and words > 0
-            row[LONELY] += due == SOMETHING and words == 0
-        errors = row[WRONG] + row[INSERTED] + row[DROPPED] + row[CUT] + row[SPLIT]
-        errors += (row[CLOSE] + row[DOUBLED]) / 2
-        row[ERROR_RATE], row[EXACT] = min(errors / size, 1.0) if size else 1.0, size and not errors
-        row[SOLE] = row[EXACT] and not nodes[node, BEFORE] + nodes[last, AFTER] + row[LONELY]
-        row[RANK] = ranks[chosen]
-        for lattice in range(len(weights)):
-            row[SUPPORT] += weights[lattice] * (totals[lattice] > totals[chosen] - 0.5)
-        spans[number, 0], spans[number, 1] = chosen, nodes[node, WORD]
-        spans[number, 2] = nodes[last, WORD] + nodes[last, INSIDE]
-        slipped = nodes[last, CORRECTED] and nodes[last, AFTER]
-        spans[number, 3] = REFUSED if nodes[node, DENIED] else SLIPPED if slipped else STANDS
+            # Find where the best alignment ends, and count its moves back to where it starts.
+            last, end = firsts[chosen, 1], lane
+            while scores[last, end] + leaving[last] + profile[_TAIL, end] + ranks[chosen] < best:
+                last, end = (last, end + LANES) if end < size * LANES else (last + 1, lane)
+            node, cell = last, end
+            while scores[node, cell] > entering[node] + profile[_HEAD, cell]:
+                arc, move = _last_move(arcs, first_arcs[node], cell, profile, lines, steps, scores)
+                _count(row, move, arcs[arc, SYMBOL], arcs[arc, KIND], profile, cell - LANES, close)
+                node = node if move == _DROP else arcs[arc, SOURCE]
+                cell -= LANES * (move != _SKIP)
+            head, tail = cell // LANES, size - end // LANES
+            row[HEAD_CUT], row[TAIL_CUT], row[CUT] = head > 0, tail > 0, head + tail
+            _sum_up(row, span, size, nodes, node, last, before, after)
     return features, spans
 
 
-@inlined
-def _follow(
-    arcs: Codes, arc: int, key: Bytes, gains: Floats, close: Pairs, scores: Floats, moves: Codes
-) -> None:
-    """Improve the scores at an arc's target: `scores[node, j]` has the key's first j symbols."""
-    source, target = arcs[arc, SOURCE], arcs[arc, TARGET]
-    symbol, kind = arcs[arc, SYMBOL], arcs[arc, KIND]
-    base = _GUESS if kind == GUESS else 0.0
-    skip, takes = base + _SKIPS[kind], kind <= ANY
-    for j in range(1, len(key) + 1):
-        agrees = symbol == key[j - 1]
-        score, move = scores[source, j] + (base + _DOUBLED if agrees else skip), 2 * arc
-        if takes:
-            step = _WRONG
-            if agrees:
-                step = gains[j - 1]
-            elif close[symbol, key[j - 1]]:
-                step = max(gains[j - 1] + _CLOSE, _WRONG)
-            if scores[source, j - 1] + base + step > score:
-                score, move = scores[source, j - 1] + base + step, 2 * arc + 1
-        drop = _DOUBLED if j > 1 and key[j - 1] == key[j - 2] else _GAP
-        if scores[target, j - 1] + drop > score:
-            score, move = scores[target, j - 1] + drop, _DROP
-        if score > scores[target, j]:
-            scores[target, j], moves[target, j] = score, move
+@compiled
+def _borders(nodes: Codes, side: int, due: int) -> Floats:
+    """The price of starting at each node, or of ending there."""
+    prices = np.empty(len(nodes))
+    for node in range(len(nodes)):
+        stray = (nodes[node, side] > 0) != due and due != ANYTHING
+        prices[node] = _SPLIT * nodes[node, INSIDE] + _STRAY * stray
+    return prices
+
+
+@compiled
+def _profile(
+    text: Bytes, starts: Offsets, information: Floats, keys: Codes
+) -> tuple[Floats, Offsets]:
+    """What the alignment needs to know of up to LANES keys, and their sizes."""
+    sizes, longest = np.empty(len(keys), np.int64), 0
+    for lane, key in enumerate(keys):
+        sizes[lane] = min(starts[key + 1] - starts[key] - 1, MAX_KEY_LENGTH)
+        longest = max(longest, sizes[lane])
+    profile = np.zeros((5, (longest + 1) * LANES))
+    profile[_TAIL] = -np.inf
+    for lane, size in enumerate(sizes):
+        first = starts[keys[lane]]
+        for j in range(size + 1):
+            cell, symbol = j * LANES + lane, text[first + j]
+            profile[_NEXT, cell] = symbol
+            profile[_GAIN, cell] = information[min(j, len(information) - 1), symbol]
+            profile[_DROPPING, cell] = _DOUBLED if j and symbol == text[first + j - 1] else _GAP
+            profile[_HEAD, cell] = _CUT + _CUT_SYMBOL * j if j else 0.0
+            profile[_TAIL, cell] = _CUT + _CUT_SYMBOL * (size - j) if j < size else 0.0
+    return profile, sizes
+
+
+@compiled
+def _steps(arcs: Codes, profile: Floats, close: Pairs) -> tuple[Codes, Floats]:
+    """For each symbol heard its line of `steps`: the scores for taking it as each cell's next."""
+    lines, count = np.full(256, -1, np.int32), 0
+    for arc in range(len(arcs)):
+        if lines[arcs[arc, SYMBOL]] < 0:
+            lines[arcs[arc, SYMBOL]], count = count, count + 1
+    steps = np.empty((count, profile.shape[1] - LANES))
+    for symbol, line in enumerate(lines):
+        if line >= 0:
+            for cell in range(steps.shape[1]):
+                wanted, gain = np.uint8(profile[_NEXT, cell]), profile[_GAIN, cell]
+                near = max(gain + _CLOSE, _WRONG) if close[symbol, wanted] else _WRONG
+                steps[line, cell] = gain if symbol == wanted else near
+    return lines, steps
 
 
 @inlined
-def _count_back(
-    row: Floats,
-    arcs: Codes,
-    moves: Codes,
-    key: Bytes,
-    gains: Floats,
-    close: Pairs,
-    node: int,
-    j: int,
+def _skip(symbol: int, kind: int, latest: float) -> float:
+    """The score for passing over an arc, after the key's symbol `latest`."""
+    return float(_GUESS * (kind == GUESS) + (_DOUBLED if symbol == latest else _SKIPS[kind]))
+
+
+@inlined
+def _take(kind: int) -> float:
+    """What taking an arc's symbol as the key's next adds to its step."""
+    return -np.inf if kind > ANY else _GUESS * (kind == GUESS)
+
+
+@compiled
+def _fill(arcs: Codes, entering: Floats, profile: Floats, lines: Codes, steps: Floats) -> Floats:
+    """The best score of an alignment that has reached each node and cell."""
+    scores, cells = np.empty((len(entering), profile.shape[1])), steps.shape[1]
+    for node, price in enumerate(entering):
+        for cell in range(cells + LANES):
+            scores[node, cell] = price + profile[_HEAD, cell]
+    for arc in range(len(arcs)):
+        source, target = scores[arcs[arc, SOURCE]], scores[arcs[arc, TARGET]]
+        symbol, kind = arcs[arc, SYMBOL], arcs[arc, KIND]
+        base, line = _take(kind), lines[symbol]
+        for cell in range(cells):
+            skipped = source[cell + LANES] + _skip(symbol, kind, profile[_NEXT, cell])
+            taken = source[cell] + base + steps[line, cell]
+            target[cell + LANES] = max(target[cell + LANES], skipped, taken)
+        # Once a node has had all its arcs, symbols may be dropped there.
+        if arc + 1 == len(arcs) or arcs[arc + 1, SOURCE] >= arcs[arc, TARGET]:
+            for cell in range(cells):
+                dropped = target[cell] + profile[_DROPPING, cell]
+                target[cell + LANES] = max(target[cell + LANES], dropped)
+    return scores
+
+
+@compiled
+def _totals(firsts: Codes, leaving: Floats, profile: Floats, scores: Floats) -> Floats:
+    """The best score of each lattice in each lane."""
+    totals = np.full((len(firsts) - 1, profile.shape[1]), -np.inf)
+    for lattice in range(len(totals)):
+        best = totals[lattice]
+        for node in range(firsts[lattice, 1], firsts[lattice + 1, 1]):
+            price = leaving[node]
+            for cell in range(len(best)):
+                best[cell] = max(best[cell], scores[node, cell] + price + profile[_TAIL, cell])
+        for cell in range(LANES, len(best)):
+            best[cell % LANES] = max(best[cell % LANES], best[cell])
+    return totals
+
+
+@inlined
+def _last_move(
+    arcs: Codes, arc: int, cell: int, profile: Floats, lines: Codes, steps: Floats, scores: Floats
 ) -> tuple[int, int]:
-    """Count the moves of the alignment that ends here into `row`, and give where it starts."""
-    while moves[node, j] != _START:
-        move = moves[node, j]
-        if move == _DROP:
-            row[DOUBLED if j > 1 and key[j - 1] == key[j - 2] else DROPPED] += 1
-            j -= 1
-            continue
-        symbol, kind = arcs[move // 2, SYMBOL], arcs[move // 2, KIND]
-        row[GUESSED] += kind == GUESS
-        if move % 2 == 0:
-            row[DOUBLED if symbol == key[j - 1] else INSERTED] += _SKIPS[kind] < 0
-        elif kind != ANY and (symbol == key[j - 1] or close[symbol, key[j - 1]]):
-            row[INFORMATION] += gains[j - 1]
-            row[CLOSE] += symbol != key[j - 1]
-        else:
-            row[WRONG] += 1
-        node, j = arcs[move // 2, SOURCE], j - move % 2
-    return node, j
+    """The arc and the move that gave this cell its score, at the node that `arc` first enters."""
+    node, earlier = arcs[arc, TARGET], cell - LANES
+    for each in range(arc, len(arcs)):
+        source, symbol, kind = arcs[each, SOURCE], arcs[each, SYMBOL], arcs[each, KIND]
+        if source >= node:
+            break
+        if arcs[each, TARGET] == node:
+            score = scores[node, cell]
+            if score == scores[source, cell] + _skip(symbol, kind, profile[_NEXT, earlier]):
+                return each, _SKIP
+            if score == scores[source, earlier] + _take(kind) + steps[lines[symbol], earlier]:
+                return each, _TAKE
+    return arc, _DROP
+
+
+@inlined
+def _count(
+    row: Floats, move: int, symbol: int, kind: int, profile: Floats, cell: int, close: Pairs
+) -> None:
+    """Count a move from `cell` into the features."""
+    wanted = np.uint8(profile[_NEXT, cell])
+    if move == _DROP:
+        row[DOUBLED if profile[_DROPPING, cell] == _DOUBLED else DROPPED] += 1
+        return
+    row[GUESSED] += kind == GUESS
+    if move == _SKIP:
+        row[DOUBLED if symbol == wanted else INSERTED] += _SKIPS[kind] < 0
+    elif kind != ANY and (symbol == wanted or close[symbol, wanted]):
+        row[INFORMATION] += profile[_GAIN, cell]
+        row[CLOSE] += symbol != wanted
+    else:
+        row[WRONG] += 1
+
+
+@inlined
+def _sum_up(
+    row: Floats,
+    span: Codes,
+    size: int,
+    nodes: Codes,
+    first: int,
+    last: int,
+    before: int,
+    after: int,
+) -> None:
+    """The features and the span that follow from the counts and the alignment's two ends."""
+    row[SPLIT] = nodes[first, INSIDE] + nodes[last, INSIDE]
+    for due, words in ((before, nodes[first, BEFORE]), (after, nodes[last, AFTER])):
+        row[STRAY] += due == NOTHING and words > 0
+        row[LONELY] += due == SOMETHING and words == 0
+    errors = row[WRONG] + row[INSERTED] + row[DROPPED] + row[CUT] + row[SPLIT]
+    errors += (row[CLOSE] + row[DOUBLED]) / 2
+    row[ERROR_RATE], row[EXACT] = min(errors / size, 1.0) if size else 1.0, size and not errors
+    row[SOLE] = row[EXACT] and not nodes[first, BEFORE] + nodes[last, AFTER] + row[LONELY]
+    span[1], span[2] = nodes[first, WORD], nodes[last, WORD] + nodes[last, INSIDE]
+    slipped = nodes[last, CORRECTED] and nodes[last, AFTER]
+    span[3] = REFUSED if nodes[first, DENIED] else SLIPPED if slipped else STANDS

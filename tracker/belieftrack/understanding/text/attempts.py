@@ -62,9 +62,12 @@ class Ear:
             views.append([self.lattices.spoken(entries[n].words, "sounded") for n in origins])
         fillers, letters = self.language.fillers, {} if channel in WORDY else self.language.letters
         gist = [
-            digits or letters.get(text, [text])[0]
-            for text, digits, _ in entries[0].words
-            if digits or text in letters or text not in fillers or (letters and len(text) == 1)
+            w.digits or letters.get(w.text, [w.text])[0]
+            for w in entries[0].words
+            if w.digits
+            or w.text in letters
+            or w.text not in fillers
+            or (letters and len(w.text) == 1)
         ]
         if channel in WORDY:
             complete = 0 <= sum(map(bool, gist)) - target.peers <= _SPARE_WORDS

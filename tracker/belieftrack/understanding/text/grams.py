@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from belieftrack.compiled import compiled
 from belieftrack.domain.index import Floats
 from belieftrack.domain.words import Bytes, Codes, Offsets, word_starts
-from belieftrack.understanding.text.alignment import INSIDE, KIND, SOURCE, SYMBOL, TARGET
+from belieftrack.understanding.text.graph import INSIDE, KIND, SOURCE, SYMBOL, TARGET
 from belieftrack.understanding.text.lattice import FILLER, GUESS
 
 POSITIONS = 12  # later symbols of a key share the last position's statistics
@@ -150,25 +150,30 @@ def search(
         if size > room and count:
             break
         vote = int((1 + np.log(len(votes) / size)) * (1.4 if item & 1 else 2.0))
+        # Unsigned indexes spare numba its test for negative ones.
         for key in postings[first : first + min(size, room)]:
-            touched[count] = key
-            count += votes[key] == 0
-            if votes[key] < _FULL:
-                votes[key] += vote * _VOTE + (votes[key] % _VOTE < _VOTE - 1)
+            tally = votes[np.uint32(key)]
+            touched[np.uint64(count)] = key
+            count += tally == 0
+            if tally < _FULL:
+                votes[np.uint32(key)] = tally + vote * _VOTE + (tally % _VOTE < _VOTE - 1)
         room -= size
 
     best, merits, kept = np.empty(wanted + 1, np.int32), np.empty(wanted + 1, np.int64), 0
+    least = 0  # the tally below which a key cannot be among the best
     for key in touched[:count]:
-        (merit, met), at = divmod(np.int64(votes[key]), _VOTE), kept
-        votes[key] = 0
-        if kept == wanted and merit + _WHOLE <= merits[kept - 1]:
+        tally, votes[np.uint32(key)] = np.int64(votes[np.uint32(key)]), 0
+        if tally < least:
             continue
+        (merit, met), at = divmod(tally, _VOTE), kept
         length = starts[key + 1] - starts[key]
         merit += _WHOLE * (met >= length) - 2 * length  # a long key meets more grams by chance
         while at and merits[at - 1] < merit:
             best[at], merits[at] = best[at - 1], merits[at - 1]
             at -= 1
         best[at], merits[at], kept = key, merit, min(kept + 1, wanted)
+        if kept == wanted:
+            least = (merits[kept - 1] - _WHOLE + 1) * _VOTE
     while kept > 1 and merits[kept - 1] < merits[0] - lead:
         kept -= 1
     return best[:kept]

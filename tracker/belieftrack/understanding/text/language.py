@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from belieftrack.domain.spec import Section
 from belieftrack.errors import DomainError
 
+Rules = list[tuple[re.Pattern[str], str]]
 BUILT_IN = Path(__file__).parent / "languages"
 CACHED_WORDS = 20_000
 NIGHTFALL = 17
@@ -122,6 +123,13 @@ def lower(text: str) -> str:
     return unicodedata.normalize("NFKC", _APOSTROPHES.sub("", text)).casefold()
 
 
+def rewrite(text: str, rules: Rules) -> str:
+    for pattern, new in rules:
+        if pattern.search(text):  # far cheaper than a `sub` that finds nothing
+            text = pattern.sub(new, text)
+    return text
+
+
 class Language:
     def __init__(self, file: LanguageFile, name: str = "", region: str = "") -> None:
         self.name = name
@@ -190,10 +198,7 @@ class Language:
 
     def sounds(self, text: str) -> str:
         """Roughly how a text in lower case sounds. `sound` is the same with a cache."""
-        text = text.translate(self._unruled)
-        for pattern, new in self._sounds:
-            text = pattern.sub(new, text)
-        return symbols(text)
+        return symbols(rewrite(text.translate(self._unruled), self._sounds))
 
 
 @cache
@@ -212,7 +217,7 @@ def _read(path: Path, region: str = "") -> Language:
         raise DomainError(f"{path}: {error}") from None
 
 
-def _rules(rules: Iterable[tuple[str, str]]) -> list[tuple[re.Pattern[str], str]]:
+def _rules(rules: Iterable[tuple[str, str]]) -> Rules:
     compiled = [(re.compile(pattern), new) for pattern, new in rules]
     for pattern, new in compiled:
         pattern.sub(new, "")  # a faulty replacement fails now, and not in a call

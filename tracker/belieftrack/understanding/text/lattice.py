@@ -55,7 +55,7 @@ class Lattices:
         self._letter_sounds = {
             language.sound(word): meanings for word, meanings in (names | language.letters).items()
         }
-        self._month_names = list(language.months)
+        self._letter_names, self._month_names = list(self._letter_sounds), list(language.months)
 
     def spoken(self, words: list[Word], way: str) -> str:
         """Whole words. `way` is "written" or "sounded"."""
@@ -173,7 +173,7 @@ class Lattices:
             sound = language.sound(text)
             near = process.extract(
                 sound,
-                list(self._letter_sounds),
+                self._letter_names,
                 scorer=Levenshtein.normalized_similarity,
                 score_cutoff=0.65,
                 limit=2,

@@ -133,7 +133,7 @@ class ColumnLexicon(Lexicon):
     def __init__(self, name: str, slot: Slot, language: Language, directory: Directory) -> None:
         self._name, self._directory = name, directory
         codes = directory.code_range(name)
-        self.first, self.size = codes.start, len(codes)
+        self._first, self.size = codes.start, len(codes)
         self._masses = directory.index.masses[codes.start : codes.stop]
         self._postings = directory.index.postings.data
         self._filled = max(len(directory) - self._count_rows([""])[0], 1)
@@ -147,10 +147,10 @@ class ColumnLexicon(Lexicon):
 
     def places(self, values: Sequence[str]) -> Codes:
         codes = self._directory.codes(self._name, values)
-        return np.maximum(codes - self.first, UNKNOWN)
+        return np.maximum(codes - self._first, UNKNOWN)
 
     def values(self, places: list[int]) -> list[str]:
-        value, first = self._directory.value, self.first
+        value, first = self._directory.value, self._first
         return [value(first + place) for place in places]
 
     def shares(self, places: Codes) -> Floats:

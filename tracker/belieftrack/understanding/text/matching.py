@@ -20,6 +20,7 @@ from belieftrack.understanding.text.alignment import (
     STRAY,
     WIDTH,
 )
+from belieftrack.understanding.text.graph import unfold
 from belieftrack.understanding.text.language import Language
 from belieftrack.understanding.text.lexicon import Lexicon
 from belieftrack.understanding.text.model import Calibration, Channel
@@ -138,9 +139,11 @@ class Matcher:
             )
             for graph, view in zip(graphs, lexicon.views, strict=False)
         ]  # fmt: skip
-        counts, spans = np.hstack([each[0] for each in aligned]), aligned[0][1]
+        counts, spans = aligned[0]
+        if len(aligned) > 1:
+            counts = np.concatenate([counts, aligned[1][0]], axis=1)
         vector = self._vectors[attempt.channel]
-        offset = vector[0] + vector[1] * attempt.sureness
+        offset = vector.item(0) + vector.item(1) * attempt.sureness
         if attempt.chance < 1:
             # The odds of an attempt against noise give way to the chance that there was one.
             calibration = self.calibrations[attempt.channel]
@@ -175,7 +178,7 @@ def _score(
 
 
 def _unfold(attempt: Attempt) -> list[tuple[Codes, Codes, Codes]]:
-    return [alignment.unfold(np.frombuffer(view, np.uint8)) for view in attempt.views]
+    return [unfold(np.frombuffer(view, np.uint8)) for view in attempt.views]
 
 
 def _best_of_aliases(matches: Matches, count: int) -> Matches:

@@ -60,6 +60,8 @@ def pool(gains: list[Floats], repeat: float) -> Floats:
 
 
 def _pool_channels(matcher: Matcher, attempts: list[Attempt], gains: list[Floats]) -> list[float]:
+    if len(attempts) == 1:
+        return list(gains[0].tolist())
     channels: dict[Channel, list[Floats]] = {}
     for attempt, line in zip(attempts, gains, strict=True):
         channels.setdefault(attempt.channel, []).append(line)
@@ -114,18 +116,10 @@ class Pool:
         rows = [row for row, p in zip(rows, chances, strict=True) if p > chances[0] * CONTENDER]
         widened = {}
         codes = self._directory.row_codes(np.array(rows, np.int32)).tolist()
-        for (slot, matcher), column in zip(self._matchers.items(), codes, strict=True):
-            evidence = state.get(slot)
-            if not evidence or not evidence.attempts:
-                continue
-            values = {self._directory.value(code): code for code in dict.fromkeys(column)}
-            if fresh := [value for value in values if value and value not in evidence.gains]:
-                places = np.array([values[v] - self._lexicons[slot].first for v in fresh], np.int32)
-                lines = [a.gains(matcher.match(a, places).scores) for a in evidence.attempts]
-                gains = _pool_channels(matcher, evidence.attempts, lines)
-                if more := {
-                    v: gain for v, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN
-                }:
+        for slot, column in zip(self._matchers, codes, strict=True):
+            if (evidence := state.get(slot)) and evidence.attempts:
+                values = list(map(self._directory.value, dict.fromkeys(column)))
+                if more := self._further_gains(slot, evidence, values):
                     widened[slot] = replace(evidence, gains=evidence.gains | more)
         return state | widened if widened else None
 
@@ -134,18 +128,29 @@ class Pool:
 
         A miss is far if a stranger's value explains the text better than the row's does.
         """
-        state = self.widen(state, [row], [1.0]) or state
         misfits: Misfits = {}
-        codes = self._directory.row_codes(np.array([row], np.int32)).tolist()
-        for slot, [code] in zip(self._matchers, codes, strict=True):
-            evidence, value = state.get(slot, _NO_EVIDENCE), self._directory.value(code)
+        for slot, value in self._directory.row_values(row).items():
+            evidence = state.get(slot, _NO_EVIDENCE)
             if value and any(each.clear for each in evidence.attempts):
-                gain = evidence.gains.get(value, 0.0) + max(evidence.answers.get(value, 0.0), 0)
+                gains = evidence.gains | self._further_gains(slot, evidence, [value])
+                gain = gains.get(value, 0.0) + max(evidence.answers.get(value, 0.0), 0)
                 if gain < math.log(evidence.unlisted):
                     misfits[slot] = "far"
                 elif gain < evidence.novel + FITS:
                     misfits[slot] = "near"
         return misfits
+
+    def _further_gains(
+        self, slot: str, evidence: SlotEvidence, values: list[str]
+    ) -> dict[str, float]:
+        """The gains, where they count, of those values that the evidence leaves out."""
+        if not (fresh := [value for value in values if value and value not in evidence.gains]):
+            return {}
+        matcher = self._matchers[slot]
+        places = matcher.lexicon.places(fresh)
+        lines = [each.gains(matcher.match(each, places).scores) for each in evidence.attempts]
+        gains = _pool_channels(matcher, evidence.attempts, lines)
+        return {value: gain for value, gain in zip(fresh, gains, strict=True) if gain > LEAST_GAIN}
 
     def _add_attempt(self, slot: str, evidence: SlotEvidence, heard: Heard) -> SlotEvidence:
         matcher, attempt, (places, scores, *_) = self._matchers[slot], heard.attempt, heard.matches
@@ -174,7 +179,8 @@ class Pool:
             novel += gains[order[0]] - max([float(line[order[0]]) for line in lines])
             if len(echoes) > len(repeats) and not heard.matches.any_exact():
                 novel += SPELLED_AS_SAID
-        order = [n for n in order if gains[n] > max(LEAST_GAIN, gains[order[0]] - LONGEST_LEAD)]
+        least = max(LEAST_GAIN, max(gains, default=0.0) - LONGEST_LEAD)
+        order = [n for n in order if gains[n] > least]
         values = matcher.lexicon.values(places[order].tolist())
         leading = {value: gains[n] for value, n in zip(values, order, strict=True) if value}
         return self._settle(slot, SlotEvidence(attempts, leading, novel, evidence.answers))

@@ -128,13 +128,11 @@ def _drop_non_answers(
 def _take_answer(
     text: str, due: bool, language: Language
 ) -> tuple[str, Literal["yes", "no"] | None]:
-    matches = list(language.answer.finditer(text))
-    if not matches:
+    if not (match := language.answer.search(text)):
         return text, None
-    match = matches[0]
     if not match["no"]:
         # "Yeah no" takes the yes back. The no of "yes, no electricity" belongs to the next word.
-        for later in matches[1:]:
+        for later in language.answer.finditer(text, match.end()):
             following = language.answer.sub("", text[later.end() :]).split()[:1]
             if " " in later[0] or language.fillers.issuperset(following):
                 match = later

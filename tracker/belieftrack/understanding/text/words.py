@@ -1,9 +1,11 @@
 """Text to words, with spoken numbers put together."""
 
 import re
-from typing import NamedTuple
+from functools import lru_cache
 
-from belieftrack.understanding.text.language import Language, lower
+from msgspec import Struct
+
+from belieftrack.understanding.text.language import Language, lower, rewrite
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|(?<=\d)[.:](?=\d)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
@@ -12,7 +14,7 @@ _MINUS = re.compile(r"(?:^|(?<= ))-(?=\d)")
 MAX_NUMBER = 10**12
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False, cache_hash=True):
     text: str
     digits: str = ""  # if it is a number
     apart: str = ""  # "twenty three" may also be 20 and then 3
@@ -22,11 +24,10 @@ class Word(NamedTuple):
 BLANK = Word("")
 
 
+@lru_cache(64)  # the advice reads the turn's first entry again
 def tidy(text: str, language: Language) -> str:
     """Lower-case words with one space between them. Digits and letters are words apart."""
-    text = lower(text)
-    for pattern, new in language.rewrites:
-        text = pattern.sub(new, text)
+    text = rewrite(lower(text), language.rewrites)
     if "," in text:
         text = _DECIMAL_COMMA.sub(".", _THOUSANDS.sub("", text))
     if "-" in text:
