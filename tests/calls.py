@@ -8,7 +8,7 @@ from belieftrack.domain import DomainSpec
 
 def tracker_of(rows, slots=("first", "last"), weights=None, ids=None, unlisted=0.0, **sections):
     spec = {
-        "directory": {"source": "", "unlisted": unlisted},
+        "directory": {"source": "", "unlisted": unlisted} | sections.pop("directory", {}),
         "slots": {slot: {"column": slot} for slot in slots} | sections.pop("alone", {}),
         **sections,
     }

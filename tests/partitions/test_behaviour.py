@@ -149,5 +149,38 @@ def test_a_full_name_that_no_row_has_may_well_have_been_misheard():
         (f"first{row}", "Ng") for row in range(200)
     ]
     turn = request("first", "last"), (0.8, inform(first="Ann", last="Ng"))
-    _, belief = play(tracker_of(common, unlisted=0.05), [turn])
+    _, belief = play(tracker_of(common, unlisted=0.05, directory={"relatives": 0}), [turn])
     assert belief.unlisted == pytest.approx(0.05 / (0.05 + 0.95 * 0.2))
+
+
+def household(relatives=0.1):
+    rows = [(f"first{row % 40}", f"last{row}", f"code{row}") for row in range(2000)]
+    return tracker_of(
+        rows, ("first", "last", "code"), unlisted=0.05, directory={"relatives": relatives}
+    )
+
+
+HOME = [(request(s), (0.95, inform(**{s: f"{s}7"}))) for s in ("last", "code")]
+
+
+def test_a_caller_who_keeps_giving_another_first_name_is_a_relative():
+    tracker, other = household(), (request("first"), (0.95, inform(first="first8")))
+    beliefs = [play(tracker, HOME + [other] * times)[1] for times in (1, 2, 3)]
+    assert [belief.listings[0].id for belief in beliefs] == ["8"] * 3
+    assert beliefs[0].listings[0].p > 0.9
+    assert beliefs[2].listings[0].p < 0.1 < beliefs[2].unlisted
+    assert play(household(relatives=0), HOME + [other] * 3)[1].unlisted < beliefs[2].unlisted / 4
+
+
+def test_the_odds_of_a_relative_follow_from_their_share():
+    _, belief = play(household(), [*HOME, (request("first"), (0.99, inform(first="first8")))])
+    _, plain = play(household(0), [*HOME, (request("first"), (0.99, inform(first="first8")))])
+    # One of the six kinds of relative differs in the first name alone.
+    surprise = 1 / 0.01
+    odds = 0.1 * 0.05 / 0.95 * (surprise / 6 - 1)
+    assert belief.listings[0].p == pytest.approx(plain.listings[0].p / (1 + odds), rel=0.01)
+
+
+def test_relatives_take_nothing_from_a_customer_who_fits():
+    turns = [*HOME, (request("first"), (0.9, inform(first="first7")))]
+    assert play(household(), turns)[1] == play(household(relatives=0), turns)[1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from struct import pack
-from typing import Any, TypeVar, cast
+from typing import Any, SupportsIndex, TypeVar, cast
 from zlib import crc32
 
 from llvmlite.ir import FunctionType, VoidType
@@ -63,6 +63,6 @@ def _four_bytes(typing: Any, array: Any, place: Any) -> Any:
 
 
 # For compiled code only. Start loading `array[place]` without waiting for it; any place is safe.
-prefetch: Callable[[object, int], None] = intrinsic(_prefetch)
+prefetch: Callable[[object, SupportsIndex], None] = intrinsic(_prefetch)
 # The unsigned number in the four bytes from `array[place]` on, however they are aligned.
 four_bytes: Callable[[object, int], int] = intrinsic(_four_bytes)

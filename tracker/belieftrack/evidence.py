@@ -48,6 +48,11 @@ class Factor(Struct, frozen=True, gc=False):
     ratios: list[float]
     unlisted: float  # the ratio for a caller whose value the directory does not give
 
+    def ratio(self, value: str) -> float:
+        if not value:
+            return self.unlisted
+        return self.ratios[self.values.index(value)] if value in self.values else 1.0
+
 
 class Turn(Struct, frozen=True, gc=False):
     number: int

@@ -51,6 +51,16 @@ def test_a_parsed_no_stops_an_accept_too(tracker):
     assert play(tracker, turns)[1].advice == ASK_POSTCODE
 
 
+def test_a_parse_of_another_value_is_asked_again_and_a_relative_is_never_accepted(tracker):
+    turns = [told(0.999, postcode="LS1 4AB"), told(0.999, last="Smith"), told(0.8, first="Linda")]
+    assert play(tracker, turns)[1].advice == ASK_NAME
+    assert play(tracker, [*turns, told(first="John")])[1].advice == Accept("1")
+    while isinstance(advice := play(tracker, turns)[1].advice, Request):
+        said = {"first": "Linda", "last": "Smith", "postcode": "LS1 4AB"}
+        turns.append(told(**{slot: said[slot] for slot in advice.slots}))
+    assert isinstance(advice, GiveUp)
+
+
 def test_a_very_low_confidence_does_little_and_a_sure_repeat_counts_in_full(tracker):
     def said(turn, score):
         return AsrResult("c", turn, [Hypothesis("mary jones", score)], system=[ASK_NAME])

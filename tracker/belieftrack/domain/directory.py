@@ -84,7 +84,7 @@ class Directory:
         return np.where(codes == UNKNOWN, 0.0, self.index.masses[codes] / self.total_weight)
 
     def lone_rows(self, slot: str) -> int:
-        """The rows whose value no other has. Their share is the chance of a new value (Good-Turing)."""
+        """How many rows have a value of their own. By Good and Turing, new ones are as common."""
         codes = self.code_range(slot)
         return int(
             np.count_nonzero(np.diff(self.index.postings[codes.start : codes.stop + 1]) == 1)

@@ -36,6 +36,7 @@ class DirectorySpec(Section, frozen=True):
     id: str | None = None
     weight: str | None = None
     unlisted: Share = 0.05
+    relatives: Share = 0.1  # of the unlisted callers
     # For CSV files.
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None

@@ -47,7 +47,7 @@ def with_blanks(codes: Codes, scores: Floats, slots: Codes, lines: Floats) -> tu
 
 @inlined
 def _first_alike(codes: Codes, entry: int, seats: Codes) -> int:
-    """The first entry with the same codes. `seats` is a hash table of those seen, with 0 for none."""
+    """The first entry with the same codes. `seats` is a hash table of those seen, or 0."""
     seat = 0
     for place in range(len(codes)):
         seat = (seat + codes[place, entry]) * 1_000_003 % len(seats)

@@ -97,7 +97,7 @@ def put_partition(
 
 @compiled
 def _exclusions(nodes: Nodes, node: int, exclusive: bool) -> list[tuple[int, int]]:
-    """The nodes that had been split off on the way to this one, with a bit for each slot they add."""
+    """The nodes split off on the way to this one, with a bit for each slot that they add."""
     # For each ancestor, the child by which the way leads down; for the partition, the present.
     way: Codes = np.zeros(len(nodes), np.int32)
     way[node], below = ALIVE - 1, node

@@ -42,8 +42,7 @@ _heads, _partitions = msgpack.Decoder(Head), msgpack.Decoder(PartitionBelief)
 _ID, _P = constant("id"), constant("p")
 
 
-def read_head(space: Space, nodes: Nodes, weights: Floats, length: int) -> Head:
-    found, chances = space.listings(nodes, weights, length)
+def read_head(space: Space, nodes: Nodes, weights: Floats, found: Codes, chances: Floats) -> Head:
     texts = space.names, space.words[:2], space.ids
     return _heads.decode(_write(*texts, nodes, weights, found, chances, space.exclusive).data)
 

@@ -70,7 +70,7 @@ def absorb(
     for entry in range(len(masses)):
         masses[entry, UNLISTED] = scores[entry, FITS]
     for mass in masses.reshape(-1):
-        room += mass > 0
+        room += 1 if mass > 0 else 0
     nodes = np.empty((room, old_nodes.shape[1]), np.int32)
     working = np.empty((room, old_working.shape[1]))
     for node in range(old):
@@ -101,7 +101,7 @@ def _split_and_recombine(
     histories: int,
     columns: int,
 ) -> int:
-    """Returns the number of nodes. Indexes are unsigned, to spare numba's test for a negative one."""
+    """Returns the number of nodes. Unsigned indexes spare numba's test for a negative one."""
     (masses, slots, codes, scores, use, successor), (children, live) = turn, scratch
     unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
     size = old = masses.shape[1]
@@ -161,7 +161,7 @@ def _split_and_recombine(
             if leaf < old:
                 for later in range(entry + 1, len(masses)):
                     masses[np.uint32(later), parent] += masses[np.uint32(later), leaf]
-    return size
+    return int(size)
 
 
 @inlined

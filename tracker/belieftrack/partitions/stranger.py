@@ -19,13 +19,13 @@ Strangers = tuple[Floats, Floats]
 # The prior for each unit of weight, that of a value that no row has, and an empty cell's code.
 PER_WEIGHT, NOVEL, BLANK = range(3)
 
-# A slot's memory has (digest, probability) for each leading value, and lastly (0, the factor on any
-# other's prior).
+# A slot's memory has (digest, probability) for each leading value. Its last line has the chance
+# that every list of its values was wrong, and the factor on any other value's prior.
 _REMEMBERED = 4
 _SHAPE = (-1, _REMEMBERED + 1, 2)
-NO_MEMORY = np.array([(0.0, 0.0)] * _REMEMBERED + [(0.0, 1.0)]).tobytes()
+NO_MEMORY = np.array([(0.0, 0.0)] * _REMEMBERED + [(1.0, 1.0)]).tobytes()
 
-_MOST_NOVEL = 0.9
+_MOST_NOVEL, _LEAST_CHANCE = 0.9, 1e-12
 
 
 def strangers_of(directory: Directory) -> Strangers:
@@ -65,8 +65,18 @@ def posterior(memory: Floats, slot: int, digest: float, prior: float) -> float:
     return chance
 
 
+@inlined
+def surprise(memory: Floats, slot: int, digest: float, prior: float) -> float:
+    """How much better a stranger's value explains the lists than this one does.
+
+    Recognisers favour common names, so an even off-list term would make this far too large.
+    """
+    least = max(memory[slot, _REMEMBERED, 0], _LEAST_CHANCE) * prior
+    return prior / max(posterior(memory, slot, digest, prior), least)
+
+
 @compiled
-def remember(stored: bytes, scores: Floats, off_list: float) -> Floats:
+def remember(stored: bytes, scores: Floats, off_list: float, misheard: float) -> Floats:
     """The memory after a turn with these entries: each slot's marginal of the posterior."""
     memory, gains, total = open_memory(stored).copy(), np.empty(len(scores)), off_list
     for entry in range(len(scores)):
@@ -90,7 +100,9 @@ def remember(stored: bytes, scores: Floats, off_list: float) -> Floats:
         for entry in range(len(scores)):
             own = base * scores[entry, OWN + 2 * slot]
             _add(tally, scores[entry, DIGEST + 2 * slot], own, gains[entry])
-        _keep_leaders(memory, slot, tally, total)
+        all_wrong = memory[slot, _REMEMBERED, 0] * misheard
+        memory[slot, _REMEMBERED, 1] = _keep_leaders(memory, slot, tally, total)
+        memory[slot, _REMEMBERED, 0] = all_wrong
     return memory
 
 
@@ -106,7 +118,8 @@ def _add(tally: Floats, digest: float, first: float, more: float) -> None:
 
 
 @inlined
-def _keep_leaders(memory: Floats, slot: int, tally: Floats, total: float) -> None:
+def _keep_leaders(memory: Floats, slot: int, tally: Floats, total: float) -> float:
+    """Returns what is dropped, which is spread over all other values."""
     for place in range(_REMEMBERED):
         memory[slot, place, 0] = memory[slot, place, 1] = 0
     for seat in range(len(tally)):
@@ -116,19 +129,18 @@ def _keep_leaders(memory: Floats, slot: int, tally: Floats, total: float) -> Non
             for part in range(2):
                 memory[slot, place + 1, part] = memory[slot, place, part]
                 memory[slot, place, part] = tally[seat, part]
-    # What is dropped is spread over all other values.
     rest = 1.0
     for place in range(_REMEMBERED):
         memory[slot, place, 1] = min(memory[slot, place, 1] / total, 1.0)
         rest -= memory[slot, place, 1]
-    memory[slot, _REMEMBERED, 0], memory[slot, _REMEMBERED, 1] = 0, max(rest, 0.0)
+    return max(rest, 0.0)
 
 
 def fade(stored: bytes, change: float) -> bytes:
     """The memory after a chance that the goal has changed."""
     memory = np.frombuffer(stored).reshape(_SHAPE).copy()
-    memory[:, :, 1] *= 1 - change
-    memory[:, _REMEMBERED, 1] += change
+    memory[:, :_REMEMBERED, 1] *= 1 - change
+    memory[:, _REMEMBERED] += change * (1 - memory[:, _REMEMBERED])
     return memory.tobytes()
 
 

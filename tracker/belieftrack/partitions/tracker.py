@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from belieftrack.compiled import doubles
 from belieftrack.domain import Domain
+from belieftrack.domain.index import Floats
 from belieftrack.domain.spec import DirectorySpec
-from belieftrack.domain.words import unpack
+from belieftrack.domain.words import Codes, unpack
 from belieftrack.errors import DomainError
 from belieftrack.evidence import Factor, Group, Prompt, Shape
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
 from belieftrack.messages import PartitionBelief
 from belieftrack.partitions.head import LISTINGS, Head, describe, read_head
 from belieftrack.partitions.objects import ObjectSpace, load_root
+from belieftrack.partitions.ranking import CODES
+from belieftrack.partitions.relatives import allow_for_relatives
 from belieftrack.partitions.space import DirectorySpace, Space
 from belieftrack.partitions.state import PartitionsState, forget_markers, restore, save
 from belieftrack.partitions.stranger import NO_MEMORY
@@ -42,10 +46,12 @@ class PartitionTracker:
     def __init__(self, domain: Domain) -> None:
         self._spec, self._directory = domain.spec, domain.directory
         self._listed = self._root = None
-        self._unlisted = 0.0
+        self._unlisted = self._relative_odds = 0.0
         if domain.directory is not None:
             self._listed = DirectorySpace(domain.directory)
-            self._unlisted = (domain.spec.directory or DirectorySpec("")).unlisted
+            callers = domain.spec.directory or DirectorySpec("")
+            self._unlisted = callers.unlisted
+            self._relative_odds = callers.relatives * callers.unlisted / (1 - callers.unlisted)
         elif domain.spec.partitions.root:
             if len(self._spec.partitions.slots or self._spec.slots) > MAX_DIRECTORY_SLOTS:
                 raise DomainError(f"Name at most {MAX_DIRECTORY_SLOTS} `slots` in [partitions]")
@@ -63,11 +69,12 @@ class PartitionTracker:
             update.change_goal(self._spec.user.goal_change, self._unlisted)
         if groups:
             update.hear(prompt, groups)
-        nodes, weights = update.nodes, update.weights
+        nodes = update.nodes
         if len(nodes) > update.limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
-            nodes, weights = forget_markers(space, nodes, weights)
-        head = read_head(space, nodes, weights, LISTINGS)
-        return save(space, nodes, weights, update.histories, update.memory), head
+            update.nodes, update.weights = forget_markers(space, nodes, update.weights)
+        saved = save(space, update.nodes, update.weights, update.histories, update.memory)
+        listings = self._conclude(update, (), LISTINGS)
+        return saved, read_head(space, update.nodes, update.weights, *listings)
 
     def view(
         self, state: PartitionsState | None, factors: Sequence[Factor], limit: int, listings: int
@@ -75,7 +82,8 @@ class PartitionTracker:
         """The head that these factors would give. They are not kept. `limit` can raise p_max."""
         assert self._listed is not None
         update = self._resume(self._listed, state, factors, limit)
-        return read_head(self._listed, update.nodes, update.weights, listings)
+        found = self._conclude(update, factors, listings)
+        return read_head(self._listed, update.nodes, update.weights, *found)
 
     def tree(
         self, state: PartitionsState | None, factors: Sequence[Factor] = (), limit: int = 0
@@ -85,6 +93,7 @@ class PartitionTracker:
         if space is None:
             return []
         update = self._resume(space, state, factors, limit)
+        self._conclude(update, factors, 1)
         nodes, weights = update.nodes, update.weights
         live = np.flatnonzero(nodes[:, UNTIL] == ALIVE)[ROOT:]
         places = {node: place for place, node in enumerate(live.tolist())}
@@ -108,6 +117,7 @@ class PartitionTracker:
         assert self._listed is not None
         assert self._directory is not None
         update, chosen = self._resume(self._listed, state, factors, limit), np.array(rows, np.int32)
+        self._conclude(update, factors, 1)
         goals = self._directory.row_codes(chosen).T.copy()
         weights = update.weights[[owner(update.nodes, goal) for goal in goals]]
         densities = weights[:, BELIEF:].sum(axis=1) / weights[:, PRIOR]
@@ -150,3 +160,28 @@ class PartitionTracker:
         for factor in factors:
             update.weigh(factor)
         return update
+
+    def _conclude(
+        self, update: Update, factors: Sequence[Factor], length: int
+    ) -> tuple[Codes, Floats]:
+        """Rank the listings, and allow for a relative of the first. That is never stored."""
+        space, directory = update.space, self._directory
+        found, chances = space.listings(update.nodes, update.weights, length)
+        if directory is not None and len(found):
+            surprises = [1.0] * len(space.slots)
+            for factor in factors:
+                slot = space.slots.index(factor.slot)
+                surprises[slot] *= factor.unlisted / factor.ratio(
+                    directory.value(found[0, CODES + slot])
+                )
+            allow_for_relatives(
+                space.words[:2],
+                space.strangers,
+                update.memory,
+                doubles(surprises),
+                self._relative_odds,
+                update.weights,
+                found,
+                chances,
+            )
+        return found, chances

@@ -87,16 +87,15 @@ class Update:
                 self._absorb(slots, codes, scores, move)
                 heard.append(scores)
 
-        off_list = off_list_term(*left)
+        off_list, misheard = off_list_term(*left), max(left[0], LEAST_OFF_LIST)
         self._finish(off_list, plan.off_list, min(aside, 1.0))
         if plan.joint:
-            before = float(weights_before[UNLISTED, BELIEF:].sum())
-            self._doubt_stranger(before, max(left[0], LEAST_OFF_LIST))
+            self._doubt_stranger(float(weights_before[UNLISTED, BELIEF:].sum()), misheard)
         self.histories = plan.histories
         if len(self.histories) > 1:
             self._merge_histories()
         scores = heard[0] if len(heard) == 1 else np.concatenate(heard)
-        self.memory = remember(self.memory, scores, off_list).tobytes()
+        self.memory = remember(self.memory, scores, off_list, min(misheard + aside, 1.0)).tobytes()
 
     def weigh(self, factor: Factor) -> None:
         """Multiply the belief by likelihood ratios over one slot."""

@@ -9,7 +9,7 @@ from msgspec import msgpack
 from belieftrack.compiled import inlined
 from belieftrack.domain.words import Bytes, Texts
 
-# The kinds of header. Each is followed by four bytes, so it can be filled in once its size is known.
+# The kinds of header. Each is followed by four bytes, so its size can be filled in later.
 INTEGER, TEXT, LIST, MAP = 0xCE, 0xDB, 0xDD, 0xDF
 HEADER_BYTES = 5
 _FLOAT = 0xCB

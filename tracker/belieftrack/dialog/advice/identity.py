@@ -4,8 +4,8 @@ A listing is accepted once the chance that it is wrong is at most the risk. The 
 end in a wrong accept is the mean of that chance over accepts, so it is at most the risk too,
 however many turns a call has and whatever is asked. That rests on calibrated beliefs, so two known
 ways in which they flatter a listing are undone first: too few strangers, and repeated errors.
-A third cannot be: a customer's relative shares many slots at once. So whatever the odds, nobody is
-accepted against their own word.
+One slot that differs is likelier a mishearing than a customer's relative, but asking again is
+cheap. So whatever the odds, nobody is accepted against their own word.
 """
 
 from itertools import islice
@@ -70,6 +70,8 @@ class Identity:
         lead = Lead(first.id, odds, flattery)
         sure = odds * flattery <= self._odds
         refusals = self._refusals(notes, head.rows[0]) if sure or first.p > 0.5 else {}
+        if sure:
+            misfits = self._other_parses(notes, head) | misfits
         if refusals or (sure and misfits):
             objection = self._object(notes, misfits | refusals)
             if objection and (sure or objection is not _EXHAUSTED):
@@ -86,6 +88,16 @@ class Identity:
             for slot, note in notes.items()
             if note.refused and slot in self._bits and note.refused == self._value(row, slot)
         }
+
+    def _other_parses(self, notes: Notes, head: Head) -> Misfits:
+        """The slots that were last parsed, firmly, as another value than a sure listing's."""
+        misfits: Misfits = {}
+        for slot, marginal in head.marginals.items():
+            note, (value, p) = notes.get(slot, UNTOUCHED), next(iter(marginal.items()), ("", 0.0))
+            if note.firm and p > 0.5 and note.last != value:
+                alike = self._questions.sound_alike(slot, value, note.last)
+                misfits[slot] = "near" if alike else "far"
+        return misfits
 
     def _object(self, notes: Notes, misfits: Misfits) -> Advice | None:
         """Ask again where the caller's word is against the row. Only a near miss may remain."""

@@ -44,7 +44,10 @@ class Questions:
 
     def need_spelling(self, slot: str, value: str, rival: str, share: float) -> bool:
         """Whether a rival with this share of the slot's doubt is one that a yes cannot rule out."""
-        return share > _SERIOUS and slot in self._wordy and self._language.sound_alike(value, rival)
+        return share > _SERIOUS and self.sound_alike(slot, value, rival)
+
+    def sound_alike(self, slot: str, value: str, rival: str) -> bool:
+        return slot in self._wordy and self._language.sound_alike(value, rival)
 
 
 def _natural_questions(spec: DomainSpec) -> list[list[str]]:
