@@ -6,7 +6,7 @@ COPY tracker tracker
 COPY workers workers
 RUN python -m venv /opt/belieftrack \
     && /opt/belieftrack/bin/pip install --no-cache-dir --constraint constraints.txt .
-# Only `train` and `evaluate` use these. To keep them, build with --build-arg LEAVE_OUT=
+# Only fitting and plotting use these. To keep them, build with --build-arg LEAVE_OUT=
 ARG LEAVE_OUT="statsmodels scipy pandas matplotlib fonttools pillow"
 RUN /opt/belieftrack/bin/pip uninstall --yes pip $LEAVE_OUT
 

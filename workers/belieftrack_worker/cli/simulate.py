@@ -54,7 +54,7 @@ def command(
     model: Path | None,
     **noise: Any,
 ) -> None:
-    """Write labelled calls to OUT/calls.jsonl, by default for the first paper's task.
+    """Write labelled calls to OUT/calls.jsonl, by default for the task of Williams (2010).
 
     Without --domain, a directory of fictional people is generated too, as OUT/directory.csv
     and OUT/domain.toml.

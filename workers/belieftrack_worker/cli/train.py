@@ -26,10 +26,10 @@ _PLACES = click.IntRange(1, 100)
     "--updater",
     type=click.Choice(["network", "glm", "heuristic"]),
     default="network",
-    help="For concepts: the best model, the paper's logits, or its hand-written rule.",
+    help="For concepts: the best model, or Bohus and Rudnicky's logits or hand-written rule.",
 )
-@option("--keep", type=_PLACES, default=4, help="Hypotheses that an update keeps: the paper's m.")
-@option("--take", type=_PLACES, default=4, help="New hypotheses that it takes: the paper's n.")
+@option("--keep", type=_PLACES, default=4, help="Hypotheses that an update keeps (m).")
+@option("--take", type=_PLACES, default=4, help="New hypotheses that it takes (n).")
 @force_option
 def command(
     domain: Path,

@@ -1,4 +1,4 @@
-"""The second paper's evaluation: one update at a time, from the heuristic rule's beliefs."""
+"""Bohus and Rudnicky's evaluation: one update at a time, from the heuristic rule's beliefs."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
