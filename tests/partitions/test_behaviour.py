@@ -160,7 +160,7 @@ def household(relatives=0.1):
     )
 
 
-HOME = [(request(s), (0.95, inform(**{s: f"{s}7"}))) for s in ("last", "code")]
+HOME = [(request(s), (0.9999, inform(**{s: f"{s}7"}))) for s in ("last", "code")]
 
 
 def test_a_caller_who_keeps_giving_another_first_name_is_a_relative():
@@ -168,8 +168,8 @@ def test_a_caller_who_keeps_giving_another_first_name_is_a_relative():
     beliefs = [play(tracker, HOME + [other] * times)[1] for times in (1, 2, 3)]
     assert [belief.listings[0].id for belief in beliefs] == ["8"] * 3
     assert beliefs[0].listings[0].p > 0.9
-    assert beliefs[2].listings[0].p < 0.1 < beliefs[2].unlisted
-    assert play(household(relatives=0), HOME + [other] * 3)[1].unlisted < beliefs[2].unlisted / 4
+    assert beliefs[2].unlisted > 0.8
+    assert play(household(relatives=0), HOME + [other] * 3)[1].listings[0].p > 0.95
 
 
 def test_the_odds_of_a_relative_follow_from_their_share():
