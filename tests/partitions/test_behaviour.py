@@ -167,9 +167,9 @@ def test_a_caller_who_keeps_giving_another_first_name_is_a_relative():
     tracker, other = household(), (request("first"), (0.95, inform(first="first8")))
     beliefs = [play(tracker, HOME + [other] * times)[1] for times in (1, 2, 3)]
     assert [belief.listings[0].id for belief in beliefs] == ["8"] * 3
-    assert beliefs[0].listings[0].p > 0.9
+    assert beliefs[0].listings[0].p > 0.9 > beliefs[1].listings[0].p
     assert beliefs[2].unlisted > 0.8
-    assert play(household(relatives=0), HOME + [other] * 3)[1].listings[0].p > 0.95
+    assert play(household(relatives=0), [*HOME, other, other])[1].listings[0].p > 0.99
 
 
 def test_the_odds_of_a_relative_follow_from_their_share():
