@@ -83,19 +83,19 @@ class Track(ExitStack):
         reader = Consumer(
             {"bootstrap.servers": self._address, "group.id": "none", "enable.auto.commit": False}
         )
-        self.callback(reader.close)
         reader.assign([TopicPartition(*place, end) for place, end in self._ends().items()])
         reader.poll(1)
         turns, due = list(self._calls.turns(int(rate * seconds), 1_000)), defaultdict(list)
         # A full collection in this process would be timed as if the worker had paused.
         gc.disable()
-        self.callback(gc.enable)
         Thread(target=uvloop.run, args=[self._pace(turns, rate, due)], daemon=True).start()
         self._sent += len(turns)
         times = []
         while len(times) < len(turns):
             belief = reader.poll(60)
             times.append(time.perf_counter() - due[belief.key()].pop(0))
+        gc.enable()
+        reader.close()
         return np.array(times) * 1e3
 
     async def _pace(self, turns, rate, due):

@@ -36,7 +36,7 @@ class Stream(faust.Stream[Any]):
                 term = await app.terms.get()
                 with suppress(DeposedError):
                     await first_of(term.open(), term.ending.wait())
-                    await first_of(work(term), term.keep_committing())
+                    await first_of(work(term), term.keep_publishing(), term.keep_committing())
                     await term.commit()
                 app.terms.task_done()
         except Exception as error:

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from aiokafka import TopicPartition
 from aiokafka.errors import CommitFailedError, KafkaTimeoutError
@@ -20,6 +21,10 @@ _BATCH_EVENTS = 200  # from each partition
 _RESTORE_FETCH_BYTES = 8 * FETCH_BYTES  # on a slow link, round trips are what recovery waits for
 _TICK_SECONDS = 0.05
 _COMMIT_SECONDS = 0.2
+_HOPS_TO_THE_WIRE = 5  # turns of the event loop in which aiokafka sends what it is given
+
+Output = Mapping[TopicPartition, list[Outgoing]]
+Offsets = dict[TopicPartition, int]
 
 
 class DeposedError(Exception):
@@ -38,13 +43,15 @@ class Term:
         self.table, self._producer, self._inputs = table, producer, inputs
         self.numbers = sorted({place.partition for place in consumer.assignment()})
         self.served: dict[int, TablePartition] = {}
-        self.handled: dict[TopicPartition, int] = {}  # all output before these is acknowledged
+        self.handled: Offsets = {}  # all output before these is acknowledged
+        self.taken: Offsets = {}  # the same, but for the last batch, whose output may be on its way
         self.ending = asyncio.Event()
         self.busy = False  # whether the next batch is wanted at once, even if it is empty
         self._consumer, self._generation = consumer, consumer.app.consumer_generation_id
         self._restoring: dict[int, TablePartition] = {}
         self._lanes: dict[int, tuple[Lane, Lane]] = {}
-        self._committed: dict[TopicPartition, int] = {}
+        self._committed: Offsets = {}
+        self._output: asyncio.Queue[tuple[Output, Offsets]] = asyncio.Queue()
         self._partitions = partitions
         self._began = time.monotonic()
 
@@ -59,6 +66,7 @@ class Term:
         places = self._places(self.numbers)
         starts = await asyncio.gather(*map(client.position, places))
         self.handled = dict(zip(places, starts, strict=True))
+        self.taken = self.handled.copy()
         self._consumer.fetch_up_to(_RESTORE_FETCH_BYTES)
         for place, epoch in claims.items():
             partition = TablePartition(self.table, place.partition, epoch)
@@ -70,7 +78,7 @@ class Term:
                 client.resume(place)
 
     async def batches(self) -> AsyncIterator[dict[int, Records]]:
-        """Events by partition. A batch counts as handled when the next one is asked for."""
+        """Events by partition. Each batch, even an empty one, must be ended with `deliver`."""
         more, recovered = True, False
         while not self.ending.is_set():
             fetched = await self._consumer.poll(0 if more or self.busy else _TICK_SECONDS)
@@ -84,37 +92,40 @@ class Term:
                 if (first.queue or second.queue) and (records := take(first, second, _BATCH_EVENTS))
             }
             more = any(len(records) == _BATCH_EVENTS for records in batch.values())
-            lanes = [lane for pair in self._lanes.values() for lane in pair]
-            taken = {lane.place: lane.offset for lane in lanes}
             yield batch
-            self.handled.update(taken)
             if batch or fetched or not self.numbers:
                 metrics.PROGRESS.set(time.time())
-            elif recovered and all(lane.lag == 0 for lane in lanes):
-                metrics.PROGRESS.set(min(lane.answered for lane in lanes))
+            elif recovered and all(lane.lag == 0 for lane in self._all_lanes()):
+                metrics.PROGRESS.set(min(lane.answered for lane in self._all_lanes()))
+        await self._output.join()
 
-    async def write(self) -> None:
-        """Put what is staged in the changelog, and then on the disk, unless we were deposed."""
-        changes = {p.changelog: records for p in self.served.values() if (records := p.changes())}
-        if not changes:
-            return
-        began = time.perf_counter()
-        last = await self._producer.deliver(changes)
-        # A new owner reads up to its claim. So if nobody wrote since our last record, it will
-        # find these too; if somebody did, one of us is deposed.
-        if any(
-            last[place] != self.served[place.partition].offset + len(records)
-            for place, records in changes.items()
-        ):
-            await self._confirm()
-        written = time.perf_counter()
-        for place, offset in last.items():
-            partition = self.served[place.partition]
-            partition.save(max(offset, partition.offset))
-        metrics.STAGE.observe(written - began, "changelog")
-        metrics.STAGE.observe(time.perf_counter() - written, "store")
+    async def deliver(self, output: Output) -> None:
+        """End a batch: write what is staged to the changelog and, unless we were deposed, go on.
 
-    async def publish(self, records: Mapping[TopicPartition, list[Outgoing]]) -> None:
+        The output is published in the background, while the next batch is applied.
+        """
+        # A dialog's new record leaves out the beliefs of the last batch, so Kafka must have those.
+        await self._output.join()
+        written = await self._write_changelog()
+        self.taken = self.taken | {lane.place: lane.offset for lane in self._all_lanes()}
+        self._output.put_nowait((output, self.taken))
+        for _ in range(_HOPS_TO_THE_WIRE if output else 1):
+            await asyncio.sleep(0)
+        if written:
+            began = time.perf_counter()
+            for place, offset in written.items():
+                partition = self.served[place.partition]
+                partition.save(max(offset, partition.offset))
+            metrics.STAGE.observe(time.perf_counter() - began, "store")
+
+    async def keep_publishing(self) -> None:
+        while True:
+            records, taken = await self._output.get()
+            await self.publish(records)
+            self.handled = taken
+            self._output.task_done()
+
+    async def publish(self, records: Output) -> None:
         if records:
             self._consumer.fetching.set()
             began = time.perf_counter()
@@ -149,10 +160,29 @@ class Term:
         while _behind(self.handled, ends):
             await asyncio.sleep(_TICK_SECONDS / 5)
 
+    async def _write_changelog(self) -> Offsets:
+        changes = {p.changelog: records for p in self.served.values() if (records := p.changes())}
+        if not changes:
+            return {}
+        began = time.perf_counter()
+        last = await self._producer.deliver(changes)
+        # A new owner reads up to its claim. So if nobody wrote since our last record, it will
+        # find these too; if somebody did, one of us is deposed.
+        if any(
+            last[place] != self.served[place.partition].offset + len(records)
+            for place, records in changes.items()
+        ):
+            await self._confirm()
+        metrics.STAGE.observe(time.perf_counter() - began, "changelog")
+        return last
+
+    def _all_lanes(self) -> Iterable[Lane]:
+        return chain.from_iterable(self._lanes.values())
+
     def _places(self, numbers: Iterable[int]) -> list[TopicPartition]:
         return [TopicPartition(topic, number) for number in numbers for topic in self._inputs]
 
-    async def _ends(self, places: list[TopicPartition]) -> dict[TopicPartition, int]:
+    async def _ends(self, places: list[TopicPartition]) -> Offsets:
         while True:
             with suppress(KafkaTimeoutError):
                 return dict(await self._consumer.client.end_offsets(places))

@@ -59,7 +59,7 @@ class Agent:
 
     async def _apply_all(self, number: int, records: list[ConsumerRecord], outbox: Outbox) -> None:
         shard = self._shards[number]
-        shard.handled = [self._term.handled[topic, number] for topic in self._inputs]
+        shard.handled = [self._term.taken[topic, number] for topic in self._inputs]
         for received in records:
             while not self._apply(shard, received, outbox):
                 await asyncio.sleep(1)
@@ -117,8 +117,7 @@ class Agent:
             event_times += [b.event_time_ms for unsent in shard.beliefs.values() for b in unsent]
             shard.beliefs, shard.overflow = {}, []
         await self._term.publish(overflow.records)
-        await self._term.write()
-        await self._term.publish(outbox.records)
+        await self._term.deliver(outbox.records)
         if batch:
             now, events = time.time(), sum(map(len, batch.values()))
             for at in event_times:
