@@ -152,13 +152,13 @@ CATALOGUE = Catalogue()
 
 EVENT_TO_BELIEF = Histogram(
     "event_to_belief_seconds",
-    "From the timestamp of the record that completed a turn until Kafka acknowledged its belief.",
+    "From the timestamp of the record that completed a turn until its belief was sent to Kafka.",
     SECONDS,
 )
 STAGE = Histogram(
     "stage_seconds",
     "Time in a stage. decode, load, step and encode are timed for each event; "
-    "changelog, store and publish for each batch.",
+    "changelog, store and publish for each batch. A publish overlaps the next batch.",
     SECONDS,
     stage=("decode", "load", "step", "encode", "changelog", "store", "publish"),
 )

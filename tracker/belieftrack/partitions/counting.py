@@ -76,7 +76,7 @@ def count(
             walks[size, WANTED + slots[place]] = codes[place, entry]
             possible &= codes[place, entry] != UNKNOWN
         walks[size, TARGET], size = entry, size + possible
-    saving = 0
+    branch_rows = entry_rows = 0
     for walk in range(size):
         by = rarest(postings, walks, walk, WANTED, -1)
         start, end = postings[walks[walk, WANTED + by]], postings[walks[walk, WANTED + by] + 1]
@@ -85,8 +85,9 @@ def count(
             start - by * rows,
             end - by * rows,
         )
-        saving += start - end if walk < branches else (end - start) * _ENTRY_ROW_COST
-    by_branch = len(slots) == 0 or (asked >= 0 and saving >= 0)
+        branch_rows += end - start if walk < branches else 0
+        entry_rows += end - start if walk >= branches else 0
+    by_branch = len(slots) == 0 or (asked >= 0 and branch_rows <= entry_rows * _ENTRY_ROW_COST)
 
     for node in range(ROOT + 1, len(nodes)):
         for column in range(EQUALS, EQUALS + width):
@@ -99,7 +100,7 @@ def count(
     # Line 0 collects the rows that fit no entry.
     tally = np.zeros((entries + 1, len(nodes)), np.int64)
     chosen = walks[:branches] if by_branch else walks[branches:size]
-    walk_rows(index, marks, nodes, chosen, by_branch, asked, tally)
+    walk_rows(index, marks, nodes, chosen, by_branch, asked, 2 * entry_rows < rows, tally)
     for node in range(ROOT + 1, len(nodes)):
         if by_branch and asked >= 0 and nodes[node, EQUALS + asked] != OPEN:
             tally[marks[nodes[node, EQUALS + asked]] & ENTRY_BITS, node] = weights[node, PRIOR]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, inlined, prefetch
-from belieftrack.domain.index import Index, cell, read_row, stretch
+from belieftrack.domain.index import Index, cell, stretch
 from belieftrack.domain.words import Codes
 from belieftrack.partitions.tree import EQUALS, OPEN, PARENT, ROOT, UNLISTED, Nodes, owner
 
@@ -39,6 +39,7 @@ def walk_rows(
     walks: Codes,
     by_branch: bool,
     asked: int,
+    selective: bool,
     tally: Tally,
 ) -> None:
     """Add each row's weight to `tally[entry + 1, partition]`.
@@ -47,12 +48,12 @@ def walk_rows(
     are unsigned where it is hot, to spare numba's test for a negative one.
     """
     cells, layout, width, rows = index.cells, index.layout, len(index.layout), len(index.places)
-    weights, sieve = index.weights.reshape(-1), asked if by_branch else -1
+    weights, sieve = index.weights.reshape(-1), asked if by_branch and selective else -1
     read, branch = np.zeros(width, np.bool_), np.zeros(len(nodes), np.int32)
     for node in range(ROOT + 1, len(nodes)):
         branch[node] = node if nodes[node, PARENT] == ROOT else branch[nodes[node, PARENT]]
         for slot in range(width):
-            read[slot] |= nodes[node, EQUALS + slot] != OPEN or slot == sieve
+            read[slot] |= nodes[node, EQUALS + slot] != OPEN or (by_branch and slot == asked)
     memo = np.full(_MEMO_SIZE, ROOT, np.uint64)  # the high bits of a sum, and its partition
     kept, sums = np.empty(_BLOCK, np.uint32), np.empty(_BLOCK, np.uint64)
     goal = np.empty(width, np.int32)
@@ -104,7 +105,10 @@ def walk_rows(
                 done = _tally(kept, sums, done, size, memo, weights, by * rows + start, tally)
                 if done == size:
                     break
-                read_row(cells, layout, by, start + kept[done], code, goal)
+                for slot in range(width):
+                    goal[slot] = code if slot == by else OPEN
+                    if read[slot] and slot != by:
+                        goal[slot] = cell(cells, stretch(layout, by, slot, start), kept[done])
                 holder = owner(nodes, goal)
                 # A row in another branch is counted by that branch's walk.
                 holder = holder if not by_branch or branch[holder] == target else UNLISTED
