@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+from contextlib import ExitStack
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -17,6 +18,7 @@ from benchmarks.kafka_speed.track import Track
 
 SMALL, LARGE = 300_000, 2_000_000
 BACKLOG = 40_000
+WARM_UP_RATE, WARM_UP_SECONDS = 1_000, 40
 
 
 def _row(*cells):
@@ -62,13 +64,19 @@ def no_op(track):
 
 
 def latency(track):
+    """Runs differ widely, so three are shown."""
     title = f"From event sent to belief received, in ms, with {LARGE:,} rows:"
-    _head(title, "load", "turns/s", "p50", "p90", "p99")
-    with track(LARGE) as worker:
-        full = worker.drain(BACKLOG).turns_a_second
-        for share, seconds in ((0.5, 20), (0.1, 10)):
-            times = np.percentile(worker.latencies(full * share, seconds), [50, 90, 99])
-            _row(f"{share:.0%} of full", full * share, *(f"{time:.1f}" for time in times))
+    _head(title, "broker", "load", "turns/s", "p50", "p90", "p99")
+    for name, quick_start in (("optimised", False), ("quick start", True)):
+        with track(LARGE, quick_start=quick_start) as worker:
+            if not quick_start:
+                worker.latencies(WARM_UP_RATE, WARM_UP_SECONDS)
+            full = worker.drain(BACKLOG).turns_a_second
+            for share, runs, seconds in ((0.5, 3, 16), (0.1, 1, 10)):
+                times = [worker.latencies(full * share, seconds) for _ in range(runs)]
+                lines = np.percentile(times, [50, 90, 99], axis=1)
+                cells = (", ".join(f"{time:.1f}" for time in line) for line in lines)
+                _row(name, f"{share:.0%} of full", full * share, *cells)
 
 
 def scale(track):
@@ -90,7 +98,12 @@ def inputs(track):
 
 def main(names=()):
     logging.getLogger("kafka").setLevel(logging.ERROR)
-    with tempfile.TemporaryDirectory() as name, LocalBroker(Path(name, "kafka")) as broker:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as brokers:
+
+        @cache
+        def broker(quick_start):
+            folder = Path(name, f"kafka-{quick_start}")
+            return brokers.enter_context(LocalBroker(folder, quick_start=quick_start))
 
         @cache
         def domain(rows):
@@ -100,9 +113,9 @@ def main(names=()):
         def calls(rows, length, text):
             return Calls(Tracker.load(domain(rows)).domain, length, text)
 
-        def track(rows, contender=None, workers=1, length=100, text=False):
+        def track(rows, contender=None, workers=1, length=100, text=False, quick_start=True):
             played = calls(rows, length, text)
-            return Track(broker, Path(name), domain(rows), played, contender, workers)
+            return Track(broker(quick_start), Path(name), domain(rows), played, contender, workers)
 
         for table in (peers, no_op, latency, scale, inputs):
             if not names or table.__name__ in names:

@@ -28,7 +28,8 @@ class LocalBroker:
     """A broker that keeps its data in `data_dir` and can be stopped and started again.
 
     `properties` add to, or replace, the broker's own. `format_arguments` go to Kafka's
-    `StorageTool format`, for example `--add-scram`.
+    `StorageTool format`, for example `--add-scram`. Without `quick_start` Java optimises fully, as
+    it does for a broker in production.
     """
 
     def __init__(
@@ -37,13 +38,14 @@ class LocalBroker:
         port: int | None = None,
         properties: Mapping[str, object] | None = None,
         format_arguments: Sequence[str] = (),
+        quick_start: bool = True,
     ) -> None:
         self.data_dir = data_dir.resolve()
         self.port = port or free_port()
         self.controller_port = free_port()
         self.properties = dict(properties or {})
         self.log = self.data_dir / "broker.log"
-        self._format_arguments = format_arguments
+        self._format_arguments, self._quick_start = format_arguments, quick_start
         self._child: Child | None = None
         # A second Kafka would damage the metadata log before it noticed the first.
         self._lock = FileLock(self.data_dir / "broker.lock", blocking=False, thread_local=False)
@@ -72,7 +74,8 @@ class LocalBroker:
             if not (self.data_dir / "logs" / "meta.properties").exists():
                 self._format(settings)
             self.log.write_bytes(b"")
-            self._child = Child(java_command("kafka.Kafka", settings), self.log)
+            command = java_command("kafka.Kafka", settings, quick_start=self._quick_start)
+            self._child = Child(command, self.log)
             deadline = time.monotonic() + _START_SECONDS
             while _STARTED not in self.log.read_bytes():
                 if not self.running or time.monotonic() > deadline:

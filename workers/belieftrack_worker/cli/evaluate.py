@@ -44,8 +44,8 @@ def command(
     """Score the tracker on labelled events, beside its baselines."""
     if figure and not (concepts and figure.suffix in (".svg", ".png")):
         raise click.UsageError("--figure needs --concepts, and a name that ends in .svg or .png")
-    if concepts and html:
-        raise click.UsageError("--html cannot be used with --concepts")
+    if concepts and (html or model):
+        raise click.UsageError("--concepts fits its own models, and takes no --html or --model")
     log = [event for path in events for event in read_events(path)]
     if concepts:
         _cross_validate(Domain.load(domain), log, figure, as_json)
