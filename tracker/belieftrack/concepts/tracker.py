@@ -99,13 +99,17 @@ def _report(
         values = list(map(ValueBelief, concept.values, concept.p))
         return ConceptBelief(values, concept.other, concept.unstated)
     unstated = doubt = concept.unstated
-    shares = {value: p * (1 - doubt) for value, p in marginal.items()}
-    for value, p in zip(concept.values, concept.p, strict=True):
-        if doubt > SLIGHT_DOUBT and value in marginal:
+    shares, stated = marginal.copy(), 1 - doubt
+    for value in marginal:
+        shares[value] *= stated
+    for value, p in zip(concept.values, concept.p):  # noqa: B905  (`strict` is slow)
+        if value not in marginal:
+            shares[value] = p * unlisted
+            continue
+        if doubt > SLIGHT_DOUBT:
             # Had nothing been said, a listing would have this very value one time in `size`.
             cleared = marginal[value] * max(doubt - doubt / (doubt + p * size), 0.0)
             shares[value], unstated = shares[value] + cleared, max(unstated - cleared, 0.0)
-        shares[value] = shares.get(value, 0.0) + p * unlisted
-    values = [ValueBelief(value, p if p < 1 else 1.0) for value, p in shares.items()]
-    values.sort(key=_P, reverse=True)
+        shares[value] = min(shares[value] + p * unlisted, 1.0)
+    values = sorted(map(ValueBelief, shares, shares.values()), key=_P, reverse=True)
     return ConceptBelief(values, max(1 - unstated - sum(shares.values()), 0.0), unstated)

@@ -6,7 +6,7 @@ that slot's value, so counting the rows of a value reads memory in order. A cell
 bytes as its slot's number of values allows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,9 @@ class Index(NamedTuple):
     places: Codes  # row -> its position by slot 0
     id_text: Bytes
     id_starts: Offsets  # row -> its place in `id_text`
+
+
+Arrays = tuple[Any, ...]  # an index as a plain tuple
 
 
 @inlined

@@ -10,7 +10,7 @@ from belieftrack.messages import Event, decode_event, encode
 def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """The lines that are not blank, with their numbers from 1."""
     # Bytes that are not UTF-8 pass through, so that they spoil their own line only.
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+    with path.open(buffering=1 << 20, encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(file, 1):
             if not line.isspace():
                 yield number, line.encode(errors="surrogateescape")

@@ -8,7 +8,7 @@ which case the root gets what is left.
 import numpy as np
 
 from belieftrack.compiled import compiled, inlined
-from belieftrack.domain.index import Floats, Index
+from belieftrack.domain.index import Arrays, Floats, Index
 from belieftrack.domain.words import UNKNOWN, Codes, Offsets
 from belieftrack.partitions.tree import (
     ALIVE,
@@ -53,12 +53,13 @@ def rarest(postings: Offsets, table: Codes, line: int, first: int, but: int) -> 
 
 @compiled
 def count(
-    index: Index, marks: Marks, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes
+    arrays: Arrays, marks: Marks, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes
 ) -> Floats:
     """The weight of the rows of partition p that fit entry e, at [e, p].
 
     With no slots there is one entry, which every row fits: the result is the priors.
     """
+    index = Index(*arrays)
     postings, rows, entries = index.postings, len(index.places), codes.shape[1]
     width, asked = nodes.shape[1] - EQUALS, slots[0] if len(slots) == 1 else -1
     walks, size = np.full((len(nodes) + entries, WANTED + width), OPEN, np.int32), 0

@@ -43,12 +43,12 @@ _ID, _P = constant("id"), constant("p")
 
 
 def read_head(space: Space, nodes: Nodes, weights: Floats, found: Codes, chances: Floats) -> Head:
-    texts = space.names, space.words[:2], space.ids
+    texts = space.names, space.values, space.ids
     return _heads.decode(_write(*texts, nodes, weights, found, chances, space.exclusive).data)
 
 
 def describe(space: Space, nodes: Nodes, weights: Floats, node: int) -> PartitionBelief:
-    texts = space.names, space.words[:2]
+    texts = space.names, space.values
     out = np.empty(room_for_partition(*texts, nodes), np.uint8)
     end = put_partition(out, 0, *texts, nodes, weights, node, space.exclusive)
     return _partitions.decode(out[:end].data)

@@ -71,7 +71,7 @@ class ObjectSpace:
         self._root = root
         self._values = list(dict.fromkeys(values))
         self.words = index_words([pack(self._values)] * len(slots))
-        self.names, self.ids = as_texts(slots), as_texts([])
+        self.values, self.names, self.ids = self.words[:2], as_texts(slots), as_texts([])
         self.strangers = no_strangers(len(self._values) * len(slots), len(slots))
 
     def masses(self, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes) -> Floats:

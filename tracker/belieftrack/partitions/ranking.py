@@ -3,7 +3,7 @@
 import numpy as np
 
 from belieftrack.compiled import compiled
-from belieftrack.domain.index import Floats, Index, cell, code_at, read_row, stretch
+from belieftrack.domain.index import Arrays, Floats, Index, cell, code_at, read_row, stretch
 from belieftrack.domain.words import Codes
 from belieftrack.partitions.counting import rarest
 from belieftrack.partitions.tree import EQUALS, PRIOR, ROOT, Nodes, belief_of, owner
@@ -13,8 +13,9 @@ ROW, NODE, CODES = 0, 1, 2
 
 
 @compiled
-def rank(index: Index, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
+def rank(arrays: Arrays, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
     """Up to `length` listings and their probabilities, most probable first."""
+    index = Index(*arrays)
     cells, layout, postings, row_weights = index.cells, index.layout, index.postings, index.weights
     width, rows, weighted = len(layout), len(index.places), row_weights.shape[1] > 0
     heaviest = row_weights[0, index.places[0]] if weighted else 1.0

@@ -22,6 +22,7 @@ class Space(Protocol):
     total_prior: float
     exclusive: bool  # whether two values of a slot never fit the same goal
     words: Words  # the values; one that is not among them fits no goal
+    values: Texts  # the same
     names: Texts  # of the slots
     ids: Texts  # of the listings, by row
     strangers: Strangers
@@ -42,10 +43,12 @@ class DirectorySpace:
         self.slots = directory.slots
         self.fingerprint = directory.fingerprint
         self.total_prior = directory.total_weight
-        self._index = index = directory.index
+        index = directory.index
+        self._index = tuple(index)  # numba takes a microsecond longer to recognise a named tuple
         self.words, self.ids = directory.words, (index.id_text, index.id_starts)
-        self.names, self.strangers = as_texts(self.slots), strangers_of(directory)
-        self._marks = np.zeros(len(self._index.masses), np.uint64)
+        self.values, self.names = directory.words[:2], as_texts(self.slots)
+        self.strangers = strangers_of(directory)
+        self._marks = np.zeros(len(index.masses), np.uint64)
         self.sizes = tuple(
             (slot, len(directory.code_range(slot)) - int(directory.codes(slot, [""])[0] >= 0))
             for slot in self.slots

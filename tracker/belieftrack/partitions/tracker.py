@@ -175,7 +175,7 @@ class PartitionTracker:
                     directory.value(found[0, CODES + slot])
                 )
             allow_for_relatives(
-                space.words[:2],
+                space.values,
                 space.strangers,
                 update.memory,
                 doubles(surprises),

@@ -31,10 +31,14 @@ PRIOR, BELIEF = 0, 1
 UNLISTED, ROOT = 0, 1
 
 
+@compiled
 def plant(slots: int, total_prior: float, unlisted: float) -> tuple[Nodes, Floats]:
     """The tree before any turn."""
-    nodes = np.array([[NO_PARENT, ALIVE] + [OPEN] * slots] * 2, np.int32)
-    return nodes, np.array([[1.0, unlisted], [total_prior, 1 - unlisted]])
+    nodes, weights = np.full((2, EQUALS + slots), OPEN, np.int32), np.empty((2, 2))
+    nodes[:, PARENT], nodes[:, UNTIL] = NO_PARENT, ALIVE
+    weights[UNLISTED, PRIOR], weights[UNLISTED, BELIEF] = 1.0, unlisted
+    weights[ROOT, PRIOR], weights[ROOT, BELIEF] = total_prior, 1 - unlisted
+    return nodes, weights
 
 
 @inlined
