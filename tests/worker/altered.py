@@ -48,6 +48,11 @@ def beliefs_never_arrive():
         await send(self, node)
 
 
+def publishing_hangs():
+    """Unlike `beliefs_never_arrive`, this leaves the way to the changelog open."""
+    Term.publish = lambda self, records: asyncio.sleep(600 if records else 0)
+
+
 def never_commits():
     Term.commit = lambda self: asyncio.sleep(0)
 
@@ -93,6 +98,10 @@ def without_waiting_for_sends():
     @_around(Term, "publish")
     async def _(publish, self, records):
         await asyncio.wait([asyncio.ensure_future(publish(self, records))], timeout=0.1)
+
+
+def without_waiting_for_the_last_batch():
+    asyncio.Queue.join = lambda self: asyncio.sleep(0)
 
 
 def without_exit_on_refusal():

@@ -66,6 +66,22 @@ def test_a_belief_that_was_stuck_on_its_way_is_sent_by_the_next_owner(
     assert bool(missing) == bool(removed)
 
 
+@remedies("waiting_for_the_last_batch")
+def test_a_stuck_belief_is_not_dropped_by_the_dialogs_next_turn(
+    rig, domain, tracker, calls, removed
+):
+    events = calls(1)
+    rig.send(events[:2])
+    first = rig.worker(domain, "--session-timeout", 2, altered=["publishing_hangs", *removed])
+    wait_until(lambda: first.metric("turns_total") and first.metric("events_total"))
+    rig.send(events[2:])
+    time.sleep(1)
+    first.kill()
+    rig.worker(domain)
+    missing, _ = compare(rig.settle(), replayed(tracker, events))
+    assert bool(missing) == bool(removed)
+
+
 @remedies("exit_on_refusal")
 def test_a_refused_send_is_not_committed(rig, domain, tracker, calls, removed):
     events = calls(5)
