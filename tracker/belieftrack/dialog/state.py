@@ -1,16 +1,13 @@
 """All that is kept of a dialog between events, and its stored form."""
 
-import msgspec
 from msgspec import Struct
 
 from belieftrack.concepts import ConceptsState
 from belieftrack.dialog.advice import AdviceState
-from belieftrack.errors import StateError
 from belieftrack.messages import AsrResult, Half, SystemAct
 from belieftrack.partitions import PartitionsState
+from belieftrack.stored import Format
 from belieftrack.understanding.text import TextState
-
-FORMAT = 1
 
 
 class Tracks(Struct, frozen=True, gc=False, array_like=True):
@@ -39,18 +36,5 @@ class DialogState(Struct, frozen=True, gc=False, array_like=True):
         return self.turns is not None and self.applied >= self.turns and not self.results
 
 
-_HEADER = bytes([FORMAT])
-_encoder, _decoder = msgspec.msgpack.Encoder(), msgspec.msgpack.Decoder(DialogState)
-
-
-def encode_state(state: DialogState) -> bytes:
-    return _HEADER + _encoder.encode(state)
-
-
-def decode_state(data: bytes) -> DialogState:
-    if data[:1] != _HEADER:
-        raise StateError(f"Dialog state is not in format {FORMAT}; did a later release write it?")
-    try:
-        return _decoder.decode(memoryview(data)[1:])
-    except (msgspec.DecodeError, UnicodeError):
-        raise StateError("Dialog state is damaged") from None
+_FORMAT = Format("Dialog state", 1, DialogState)
+encode_state, decode_state = _FORMAT.encode, _FORMAT.decode

@@ -62,7 +62,10 @@ def freeze(*arrays: NDArray[np.generic]) -> None:
 
 @inlined
 def hash_word(text: Bytes, start: int) -> tuple[int, int]:
-    """40 bits of FNV-1a of the word at `start`, never 0, and where the next word starts."""
+    """40 bits of FNV-1a of the word at `start`, never 0, and where the next word starts.
+
+    Dialog state holds such digests, so a change here is a change of its format.
+    """
     digest = np.uint64(0xCBF29CE484222325)
     while text[np.uint64(start)] != _END_BYTE:
         digest = (digest ^ np.uint64(text[np.uint64(start)])) * np.uint64(0x100000001B3)

@@ -1,11 +1,8 @@
 """A dialog's entry in the table: its state, and what the worker needs to know about it."""
 
-import msgspec
 from msgspec import Struct
 
-from belieftrack.errors import StateError
-
-FORMAT = 1
+from belieftrack.stored import Format
 
 
 class Unsent(Struct, frozen=True, gc=False, array_like=True):
@@ -36,20 +33,5 @@ class Record(Struct, frozen=True, gc=False, array_like=True):
     unsent: list[Unsent] = []  # sent for certain only once that event is committed
 
 
-_HEADER = bytes([FORMAT])
-_encoder, _decoder = msgspec.msgpack.Encoder(), msgspec.msgpack.Decoder(Record)
-
-
-def encode_record(record: Record) -> bytes:
-    return _HEADER + _encoder.encode(record)
-
-
-def decode_record(data: bytes) -> Record:
-    if data[:1] != _HEADER:
-        raise StateError(
-            f"A stored dialog is not in format {FORMAT}; did a later release write it?"
-        )
-    try:
-        return _decoder.decode(memoryview(data)[1:])
-    except msgspec.DecodeError:
-        raise StateError("A stored dialog is damaged") from None
+_FORMAT = Format("A stored dialog", 1, Record)
+encode_record, decode_record = _FORMAT.encode, _FORMAT.decode
