@@ -107,3 +107,22 @@ def test_the_command_reports_a_bad_line_and_carries_on(tmp_path):
     assert [json.loads(line)["turn"] for line in run.stdout.splitlines()] == [0, 1]
     assert "line 3: Object missing required field `turn`" in run.stderr
     assert "line 4:" in run.stderr
+
+
+def test_a_call_that_fails_at_the_end_of_the_log_does_not_hold_up_the_others(tmp_path):
+    (tmp_path / "fussy.py").write_text(
+        "class Goals:\n"
+        "    def split(self, values):\n"
+        "        raise KeyError(values) if values == dict(last='Secret') else ValueError\n"
+        "    recombine = prior = alternatives = lambda *_: 1\n"
+    )
+    (tmp_path / "domain.toml").write_text('[partitions]\nroot = "fussy:Goals"\n[slots.last]\n')
+    failing = result(1, request(), (0.5, inform(last="Secret")), dialog_id="a")
+    lines = map(encode, [failing, result(1, request(), dialog_id="b")])
+    (tmp_path / "log").write_bytes(b"\n".join(lines))
+
+    run = CliRunner().invoke(main, ["replay", f"{tmp_path}/domain.toml", f"{tmp_path}/log"])
+    assert run.exit_code == 1
+    assert [json.loads(line)["dialog_id"] for line in run.stdout.splitlines()] == ["b", "b"]
+    assert "KeyError" in run.stderr
+    assert "Secret" not in run.stderr

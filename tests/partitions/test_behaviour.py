@@ -184,3 +184,17 @@ def test_the_odds_of_a_relative_follow_from_their_share():
 def test_relatives_take_nothing_from_a_customer_who_fits():
     turns = [*HOME, (request("first"), (0.9, inform(first="first7")))]
     assert play(household(), turns)[1] == play(household(relatives=0), turns)[1]
+
+
+def test_long_values_names_and_ids_come_out_whole():
+    slots, rows = (
+        ("é" * 300, "b" * 300),
+        [(f"{n}" + "ż" * 250, f"{n % 3}\0" * 99) for n in range(60)],
+    )
+    tracker = tracker_of(rows, slots, ids=[f"{n}" * 5000 for n in range(60)])
+    entries = [
+        (0.5 / (n + 1) ** 2, inform(**dict(zip(slots, rows[n], strict=True)))) for n in range(60)
+    ]
+    _, belief = play(tracker, [(request(*slots), *entries)])
+    assert belief.listings[0].id == "0" * 5000
+    assert belief.partitions[0].equals == dict(zip(slots, rows[0], strict=True))

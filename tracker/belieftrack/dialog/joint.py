@@ -51,9 +51,8 @@ class JointTracker:
             groups = _joint_refusal(prompt, reading.spoken)
         elif reading:
             # With no directory to lay ratios on, each slot's values are a list of their own.
-            *earlier, groups = [[group] for group in reading.spoken] or [[]]
-            for each in earlier:
-                state, _ = self._partitions.update(state, prompt, each)
+            state, head = self._partitions.update(state, prompt, *([g] for g in reading.spoken))
+            return state, None, head
         elif text and self._pool:
             text, groups = _parses_after_text(self._pool, text, prompt, groups)
         if not (text and self._pool):

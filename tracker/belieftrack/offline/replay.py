@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from belieftrack.dialog import DialogState, Tracker, decode_state, encode_state, timeouts_due
-from belieftrack.messages import Belief, Event
+from belieftrack.messages import Belief, Event, TurnTimeout
 
 _SPARE_DIALOGS = 256  # a call's label and repeats mostly come soon after its end
 
@@ -27,11 +27,13 @@ class Replay:
         self._states[event.dialog_id] = state
         return beliefs
 
-    def finish(self) -> Iterator[Belief]:
+    def timeouts(self) -> list[TurnTimeout]:
         """The end of the log is a timeout for every event that is still awaited."""
-        for dialog_id, state in self._states.items():
-            for timeout in timeouts_due(state, dialog_id):
-                yield from self.feed(timeout)
+        return [due for id_, state in self._states.items() for due in timeouts_due(state, id_)]
+
+    def finish(self) -> Iterator[Belief]:
+        for timeout in self.timeouts():
+            yield from self.feed(timeout)
 
     def _make_room_for(self, dialog_id: str) -> DialogState | None:
         """Shelve the closed dialogs if they are many, and give this one's state if it is there."""

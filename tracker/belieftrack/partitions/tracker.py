@@ -1,6 +1,7 @@
 """The partition tracker of a domain."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -58,16 +59,16 @@ class PartitionTracker:
             self._root = load_root(domain.spec.partitions.root, domain.folder)
 
     def update(
-        self, state: PartitionsState | None, prompt: Prompt, groups: list[Group]
+        self, state: PartitionsState | None, prompt: Prompt, *lists: list[Group]
     ) -> tuple[PartitionsState | None, Head]:
-        """Apply a turn's user actions."""
-        space = self._listed or self._object_space(state, prompt, groups)
+        """Apply a turn's user actions. Each of `lists` is evidence apart from the others."""
+        space = self._listed or self._object_space(state, prompt, *lists)
         if space is None:
             return None, Head()
         update = self._resume(space, state, (), 0)
         if state and self._spec.user.goal_change:
             update.change_goal(self._spec.user.goal_change, self._unlisted)
-        if groups:
+        for groups in lists:
             update.hear(prompt, groups)
         nodes = update.nodes
         if len(nodes) > update.limit * _MARKERS_PER_PARTITION and (nodes[:, UNTIL] != ALIVE).any():
@@ -89,7 +90,7 @@ class PartitionTracker:
         self, state: PartitionsState | None, factors: Sequence[Factor] = (), limit: int = 0
     ) -> list[Branch]:
         """Every partition, parents before their children."""
-        space = self._listed or self._object_space(state, Prompt([]), [])
+        space = self._listed or self._object_space(state, Prompt([]))
         if space is None:
             return []
         update = self._resume(space, state, factors, limit)
@@ -125,7 +126,7 @@ class PartitionTracker:
 
     def warm_up(self) -> None:
         """Run every compiled function once, so that no caller waits for numba."""
-        space = self._listed or self._object_space(None, Prompt([]), [])
+        space = self._listed or self._object_space(None, Prompt([]))
         if space is None:
             return
         heard = [Group(Shape(space.slots[:1]), [["?"]], [0.5])]
@@ -136,12 +137,12 @@ class PartitionTracker:
             self._directory.row_values(0)
 
     def _object_space(
-        self, state: PartitionsState | None, prompt: Prompt, groups: list[Group]
+        self, state: PartitionsState | None, prompt: Prompt, *lists: list[Group]
     ) -> Space | None:
         if self._root is None:
             return None
         values = [*unpack(state.values if state else b""), *prompt.confirmed.values()]
-        for group in groups:
+        for group in chain(*lists):
             values += [value for column in group.columns for value in column]
             values += [value for pairs in group.shape.denied for _, value in pairs]
         slots = self._spec.partitions.slots or list(self._spec.slots)

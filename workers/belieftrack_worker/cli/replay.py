@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from belieftrack import Belief, Tracker, decode_event, encode
+from belieftrack.errors import safe_cause
 from belieftrack.offline.logs import numbered_lines, report_line
 from belieftrack.offline.replay import Replay
 from belieftrack_worker.cli._options import EXISTING_FILE, domain_argument, model_option
@@ -29,7 +30,13 @@ def command(domain: Path, events: Path, model: Path | None) -> None:
         except Exception as error:
             click.echo(report_line(events, number, line, error), err=True)
             failed = True
-    _print(log.finish())
+    for timeout in log.timeouts():
+        try:
+            beliefs = log.feed(timeout)
+        except Exception as error:
+            click.echo(f"{events}, a waiting turn at its end: {safe_cause(error)}", err=True)
+            beliefs, failed = [], True
+        _print(beliefs)
     sys.exit(failed)
 
 

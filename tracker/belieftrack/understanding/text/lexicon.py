@@ -137,12 +137,8 @@ class ColumnLexicon(Lexicon):
         self._masses = directory.index.masses[codes.start : codes.stop]
         self._postings = directory.index.postings.data
         self._filled = max(len(directory) - self._count_rows([""])[0], 1)
-        # Good and Turing: the share of rows whose value is unique is the chance of a new value.
-        once = np.count_nonzero(
-            np.diff(directory.index.postings[codes.start : codes.stop + 1]) == 1
-        )
         least = LEAST_NOVEL_PHRASE if slot.type == "phrase" else LEAST_NOVEL
-        self.novel = min(max(float(once / self._filled), least), MOST_NOVEL)
+        self.novel = min(max(directory.lone_rows(name) / self._filled, least), MOST_NOVEL)
         super().__init__(slot, language)
 
     def places(self, values: Sequence[str]) -> Codes:
