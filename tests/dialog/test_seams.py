@@ -59,7 +59,7 @@ def test_no_caller_waits_for_a_compile(tmp_path):
     (tmp_path / "domain.toml").write_text(
         '[directory]\nsource = "rows.csv"\n[slots.first]\ncolumn = "f"\ntype = "name"\n'
         '[slots.last]\ncolumn = "l"\ntype = "name"\n[slots.code]\ncolumn = "c"\ntype = "code"\n'
-        '[slots.reason]\nvalues = ["billing", "outage"]\n'
+        '[slots.reason]\nvalues = ["billing", "outage"]\n[user]\ngoal_change = 0.01\n'
     )
     command = [sys.executable, "-c", MIXED_CALL, tmp_path / "domain.toml"]
     assert subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True) == "[]\n"

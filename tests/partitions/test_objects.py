@@ -98,3 +98,8 @@ def test_a_wrong_class_is_refused_by_name(tmp_path, root, cause):
     (tmp_path / "domain.toml").write_text(f'[partitions]\nroot = "{root}"\n[slots.a]\n')
     with pytest.raises(DomainError, match=cause):
         Tracker.load(tmp_path / "domain.toml")
+
+
+def test_a_correction_replaces_the_value_that_was_put(rooms):
+    turn = confirm(start="10:00"), (0.9, NO, inform(start="14:00"))
+    assert play(rooms, [turn])[1].partitions[0].equals == {"start": "14:00"}

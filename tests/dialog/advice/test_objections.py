@@ -3,7 +3,7 @@
 import pytest
 
 from belieftrack.messages import Accept, AsrResult, Confirm, GiveUp, Hypothesis, Request
-from tests.calls import NO, confirm, play, tracker_of
+from tests.calls import NO, YES, confirm, play, tracker_of
 from tests.dialog.advice.test_advice import NAME, REASON, form, spoken, told
 
 ASK_NAME, ASK_POSTCODE = Request(NAME), Request(["postcode"])
@@ -59,6 +59,14 @@ def test_a_parse_of_another_value_is_asked_again_and_a_relative_is_never_accepte
         said = {"first": "Linda", "last": "Smith", "postcode": "LS1 4AB"}
         turns.append(told(**{slot: said[slot] for slot in advice.slots}))
     assert isinstance(advice, GiveUp)
+
+
+def test_a_no_to_the_other_value_lifts_the_objection_and_a_yes_does_not():
+    rows = [("John", "Smith", "LS1 4AB"), ("Mary", "Jones", "YO1 7HH")]
+    tracker = tracker_of(rows, ("first", "last", "postcode"))
+    turns = [told(0.999, postcode="LS1 4AB"), told(0.999, last="Smith"), told(first="Linda")]
+    assert play(tracker, [*turns, (confirm(first="Linda"), (0.9, NO))])[1].advice == Accept("1")
+    assert play(tracker, [*turns, (confirm(first="Linda"), (0.9, YES))])[1].advice != Accept("1")
 
 
 def test_a_very_low_confidence_does_little_and_a_sure_repeat_counts_in_full(tracker):

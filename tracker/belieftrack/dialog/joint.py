@@ -97,11 +97,8 @@ class JointTracker:
         head = self._partitions.view(None, factors, TEXT_PARTITIONS, 1)
         [prior] = self._partitions.probabilities(None, head.rows)
         row = self._directory.row_values(head.rows[0])
-        total = log(prior / head.listings[0].p)
-        for factor in factors:
-            ratios = dict(zip(factor.values, factor.ratios, strict=True)) | {"": factor.unlisted}
-            total += log(ratios.get(row[factor.slot], 1.0))
-        return total
+        ratios = [factor.ratio(row[factor.slot]) for factor in factors]
+        return log(prior / head.listings[0].p) + sum(map(log, ratios))
 
     def _factors(self, state: PartitionsState | None, text: TextState | None) -> list[Factor]:
         return self._lay(state, text)[0] if text and self._pool else []

@@ -33,7 +33,7 @@ class Domain:
         """Of the settings and the language file. Where the rows come from does not count."""
         directory = self.spec.directory
         settings = msgspec.structs.asdict(self.spec) | {
-            "directory": directory and directory.unlisted
+            "directory": directory and (directory.unlisted, directory.relatives)
         }
         content = msgspec.json.encode(settings) + _language_file(self.spec, self.folder)
         return blake2b(content, digest_size=4).hexdigest()

@@ -35,12 +35,13 @@ def with_blanks(codes: Codes, scores: Floats, slots: Codes, lines: Floats) -> tu
                 all_codes[place, size] = lines[slot, BLANK] if blank else codes[place, entry]
                 share *= scores[entry, OWN + 2 * slot] if blank else 1.0
             twin = _first_alike(all_codes, size, seats) if empty else size
-            for column in range(0 if empty else scores.shape[1]):
-                all_scores[twin, column] = scores[entry, column]
             if empty:
                 all_scores[twin, SAID] += share * scores[entry, SAID]
                 all_scores[twin, HEARD] += share * scores[entry, HEARD]
                 all_scores[twin, OFF_LIST] = scores[-1, OFF_LIST]
+            else:
+                for column in range(scores.shape[1]):
+                    all_scores[twin, column] = scores[entry, column]
             size += twin == size
     return all_codes[:, :size].copy(), all_scores[:size]
 

@@ -10,7 +10,7 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes, as_texts, index_words, pack
+from belieftrack.domain.words import UNKNOWN, Codes, as_texts, index_words, pack
 from belieftrack.errors import DomainError
 from belieftrack.partitions.ranking import CODES
 from belieftrack.partitions.stranger import no_strangers
@@ -78,6 +78,8 @@ class ObjectSpace:
         masses = np.zeros((codes.shape[1], len(nodes)))
         partitions = self._rebuild(nodes)
         for entry, entry_codes in enumerate(codes.T.tolist()):
+            if UNKNOWN in entry_codes:  # the entry contradicts itself
+                continue
             values = self._named(dict(zip(slots.tolist(), entry_codes, strict=True)))
             for node, partition in partitions.items():
                 with suppress(ValueError):

@@ -83,10 +83,12 @@ def remember(stored: bytes, scores: Floats, off_list: float, misheard: float) ->
         excess = scores[entry, HEARD] - off_list * scores[entry, SAID]
         gains[entry] = scores[entry, USE] * scores[entry, FITS] * excess
         total += gains[entry]
+    if not total > 0:
+        return memory
     seats = 4 * _REMEMBERED
     while seats < 2 * len(scores):
         seats *= 2
-    for slot in range(len(memory) if total > 0 else 0):
+    for slot in range(len(memory)):
         # The entries that leave the slot out say the same of all its values.
         base, given = off_list, False
         for entry in range(len(scores)):
@@ -100,9 +102,8 @@ def remember(stored: bytes, scores: Floats, off_list: float, misheard: float) ->
         for entry in range(len(scores)):
             own = base * scores[entry, OWN + 2 * slot]
             _add(tally, scores[entry, DIGEST + 2 * slot], own, gains[entry])
-        all_wrong = memory[slot, _REMEMBERED, 0] * misheard
+        memory[slot, _REMEMBERED, 0] *= misheard
         memory[slot, _REMEMBERED, 1] = _keep_leaders(memory, slot, tally, total)
-        memory[slot, _REMEMBERED, 0] = all_wrong
     return memory
 
 
@@ -123,12 +124,12 @@ def _keep_leaders(memory: Floats, slot: int, tally: Floats, total: float) -> flo
     for place in range(_REMEMBERED):
         memory[slot, place, 0] = memory[slot, place, 1] = 0
     for seat in range(len(tally)):
-        place = _REMEMBERED
-        while place > 0 and memory[slot, place - 1, 1] < tally[seat, 1]:
-            place -= 1
-            for part in range(2):
-                memory[slot, place + 1, part] = memory[slot, place, part]
-                memory[slot, place, part] = tally[seat, part]
+        digest, share = tally[seat, 0], tally[seat, 1]
+        if share > memory[slot, _REMEMBERED - 1, 1]:
+            for place in range(_REMEMBERED):
+                if share > memory[slot, place, 1]:
+                    digest, memory[slot, place, 0] = memory[slot, place, 0], digest
+                    share, memory[slot, place, 1] = memory[slot, place, 1], share
     rest = 1.0
     for place in range(_REMEMBERED):
         memory[slot, place, 1] = min(memory[slot, place, 1] / total, 1.0)

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from belieftrack.compiled import doubles
 from belieftrack.domain import Domain
 from belieftrack.domain.index import Floats
-from belieftrack.domain.spec import DirectorySpec
 from belieftrack.domain.words import Codes, unpack
 from belieftrack.errors import DomainError
 from belieftrack.evidence import Factor, Group, Prompt, Shape
@@ -48,10 +47,8 @@ class PartitionTracker:
         self._spec, self._directory = domain.spec, domain.directory
         self._listed = self._root = None
         self._unlisted = self._relative_odds = 0.0
-        if domain.directory is not None:
-            self._listed = DirectorySpace(domain.directory)
-            callers = domain.spec.directory or DirectorySpec("")
-            self._unlisted = callers.unlisted
+        if domain.directory is not None and (callers := domain.spec.directory):
+            self._listed, self._unlisted = DirectorySpace(domain.directory), callers.unlisted
             self._relative_odds = callers.relatives * callers.unlisted / (1 - callers.unlisted)
         elif domain.spec.partitions.root:
             if len(self._spec.partitions.slots or self._spec.slots) > MAX_DIRECTORY_SLOTS:
@@ -134,7 +131,7 @@ class PartitionTracker:
         assert state is not None
         self.update(replace(state, fingerprint=""), Prompt([]), heard)
         if self._directory is not None:
-            self._directory.row_values(0)
+            self.probabilities(None, [0])
 
     def _object_space(
         self, state: PartitionsState | None, prompt: Prompt, *lists: list[Group]

@@ -99,13 +99,15 @@ class Term:
                 metrics.PROGRESS.set(min(lane.answered for lane in self._all_lanes()))
         await self._output.join()
 
-    async def deliver(self, output: Output) -> None:
+    async def deliver(self, output: Output, unstored: Output) -> None:
         """End a batch: write what is staged to the changelog and, unless we were deposed, go on.
 
-        The output is published in the background, while the next batch is applied.
+        The output is published in the background, while the next batch is applied. Beliefs that
+        are too large to be stored go first.
         """
         # A dialog's new record leaves out the beliefs of the last batch, so Kafka must have those.
         await self._output.join()
+        await self.publish(unstored)
         written = await self._write_changelog()
         self.taken = self.taken | {lane.place: lane.offset for lane in self._all_lanes()}
         self._output.put_nowait((output, self.taken))

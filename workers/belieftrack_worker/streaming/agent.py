@@ -116,8 +116,7 @@ class Agent:
             outbox.add_beliefs(number, shard.beliefs.items())
             event_times += [b.event_time_ms for unsent in shard.beliefs.values() for b in unsent]
             shard.beliefs, shard.overflow = {}, []
-        await self._term.publish(overflow.records)
-        await self._term.deliver(outbox.records)
+        await self._term.deliver(outbox.records, overflow.records)
         if batch:
             now, events = time.time(), sum(map(len, batch.values()))
             for at in event_times:

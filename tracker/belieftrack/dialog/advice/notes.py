@@ -22,7 +22,7 @@ class Note(Struct, frozen=True, gc=False, array_like=True):
     said: tuple[str, ...] = ()  # the only values that may be read out
     confirms: int = 0  # since it was last asked for
     refused: str = ""  # the value that got a no, until the slot is heard again or it gets a yes
-    firm: bool = False  # whether `last` was a clear or repeated parse, with no yes since
+    firm: bool = False  # whether `last` was a clear or repeated parse, that no answer has undone
 
 
 Notes = dict[str, Note]
@@ -107,7 +107,8 @@ def _note_answer(notes: Notes, turn: Turn, corrected: list[str]) -> None:
                 said = tuple(each for each in said if each != value)
         elif yes > 0.5 and refused == value:
             refused = ""
-        firm = note.firm and (yes <= 0.5 or slot in corrected)
+        overruled = no > 0.5 if value == note.last else yes > 0.5
+        firm = note.firm and (slot in corrected or not overruled)
         confirms = note.confirms + prompt.explicit
         if prompt.explicit or (refused, firm) != (note.refused, note.firm):
             notes[slot] = replace(note, said=said, confirms=confirms, refused=refused, firm=firm)
