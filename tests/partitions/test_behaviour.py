@@ -164,12 +164,16 @@ HOME = [(request(s), (0.9999, inform(**{s: f"{s}7"}))) for s in ("last", "code")
 
 
 def test_a_caller_who_keeps_giving_another_first_name_is_a_relative():
-    tracker, other = household(), (request("first"), (0.95, inform(first="first8")))
-    beliefs = [play(tracker, HOME + [other] * times)[1] for times in (1, 2, 3)]
-    assert [belief.listings[0].id for belief in beliefs] == ["8"] * 3
-    assert beliefs[0].listings[0].p > 0.9 > beliefs[1].listings[0].p
-    assert beliefs[2].unlisted > 0.8
-    assert play(household(relatives=0), [*HOME, other, other])[1].listings[0].p > 0.99
+    tracker, other = household(), (request("first"), (0.98, inform(first="first8")))
+    spelled = [{"act": "request", "slots": ["first"], "spell": True}], other[1]
+    once, twice, also_spelled = (
+        play(tracker, [*HOME, other, *more])[1] for more in ([], [other], [spelled])
+    )
+    assert once.listings[0].id == also_spelled.listings[0].id == "8"
+    # An error in speech may well repeat, but hardly in spelling.
+    assert once.listings[0].p > 0.95 > twice.listings[0].p > 0.8
+    assert also_spelled.unlisted > 0.6
+    assert play(household(relatives=0), [*HOME, other, spelled])[1].listings[0].p > 0.95
 
 
 def test_the_odds_of_a_relative_follow_from_their_share():

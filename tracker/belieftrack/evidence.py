@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from belieftrack.messages import AsrResult, SystemAct
 
+ERRORS_REPEAT = 0.4  # the share of misheard values that come back the same at the next attempt
+
 # The head of each directory slot's marginal distribution: slot -> value -> probability.
 Marginals = dict[str, dict[str, float]]
 # The slots in which the caller was clearly heard to give another value than the first listing's.

@@ -76,8 +76,13 @@ def surprise(memory: Floats, slot: int, digest: float, prior: float) -> float:
 
 
 @compiled
-def remember(stored: bytes, scores: Floats, off_list: float, misheard: float) -> Floats:
-    """The memory after a turn with these entries: each slot's marginal of the posterior."""
+def remember(
+    stored: bytes, scores: Floats, off_list: float, misheard: float, again: float
+) -> Floats:
+    """The memory after a turn with these entries: each slot's marginal of the posterior.
+
+    The list is wrong with the chance `misheard`, or `again` if an earlier one for the slot was.
+    """
     memory, gains, total = open_memory(stored).copy(), np.empty(len(scores)), off_list
     for entry in range(len(scores)):
         excess = scores[entry, HEARD] - off_list * scores[entry, SAID]
@@ -102,7 +107,7 @@ def remember(stored: bytes, scores: Floats, off_list: float, misheard: float) ->
         for entry in range(len(scores)):
             own = base * scores[entry, OWN + 2 * slot]
             _add(tally, scores[entry, DIGEST + 2 * slot], own, gains[entry])
-        memory[slot, _REMEMBERED, 0] *= misheard
+        memory[slot, _REMEMBERED, 0] *= misheard if memory[slot, _REMEMBERED, 0] == 1 else again
         memory[slot, _REMEMBERED, 1] = _keep_leaders(memory, slot, tally, total)
     return memory
 

@@ -10,7 +10,7 @@ from belieftrack.domain.index import Floats
 from belieftrack.domain.spec import DomainSpec
 from belieftrack.domain.words import Codes, pack
 from belieftrack.errors import EventError
-from belieftrack.evidence import Factor, Group, Prompt
+from belieftrack.evidence import ERRORS_REPEAT, Factor, Group, Prompt
 from belieftrack.partitions.entries import (
     LEAST_OFF_LIST,
     NO_SLOTS,
@@ -95,7 +95,9 @@ class Update:
         if len(self.histories) > 1:
             self._merge_histories()
         scores = heard[0] if len(heard) == 1 else np.concatenate(heard)
-        self.memory = remember(self.memory, scores, off_list, min(misheard + aside, 1.0)).tobytes()
+        wrong = min(misheard + aside, 1.0)
+        again = wrong if prompt.spell else max(wrong, ERRORS_REPEAT)
+        self.memory = remember(self.memory, scores, off_list, wrong, again).tobytes()
 
     def weigh(self, factor: Factor) -> None:
         """Multiply the belief by likelihood ratios over one slot."""

@@ -17,12 +17,11 @@ from msgspec import Struct
 from belieftrack.dialog.advice.notes import UNTOUCHED, Notes
 from belieftrack.dialog.advice.questions import Questions
 from belieftrack.domain import Directory, Domain
-from belieftrack.evidence import Misfits
+from belieftrack.evidence import ERRORS_REPEAT, Misfits
 from belieftrack.messages import Accept, Advice, Confirm, GiveUp
 from belieftrack.partitions import Head
 from belieftrack.partitions.head import LISTINGS, NEGLIGIBLE
 
-ERRORS_REPEAT = 0.4  # the share of misheard values that come back the same at the next attempt
 YES_ODDS = 20  # about what a yes multiplies the odds by
 # Give up at this belief in an unlisted caller; or at the second, once everything has been asked.
 SURELY_UNLISTED, LIKELY_UNLISTED = 0.99, 0.95
@@ -90,13 +89,16 @@ class Identity:
         }
 
     def _other_parses(self, notes: Notes, head: Head) -> Misfits:
-        """The slots that were last parsed, firmly, as another value than a sure listing's."""
+        """The slots that were last parsed, firmly, as another value than a sure listing's.
+
+        An error in speech may well repeat, so only a value that was spelled too is a far miss.
+        """
         misfits: Misfits = {}
         for slot, marginal in head.marginals.items():
             note, (value, p) = notes.get(slot, UNTOUCHED), next(iter(marginal.items()), ("", 0.0))
             if note.firm and p > 0.5 and note.last != value:
                 alike = self._questions.sound_alike(slot, value, note.last)
-                misfits[slot] = "near" if alike else "far"
+                misfits[slot] = "far" if note.spelled and not alike else "near"
         return misfits
 
     def _object(self, notes: Notes, misfits: Misfits) -> Advice | None:
