@@ -96,3 +96,12 @@ def test_an_unusable_cache_folder_is_named(tmp_path):
     (tmp_path / "cache").touch()
     with pytest.raises(DomainError, match="BELIEFTRACK_CACHE_DIR"):
         load_csv(tmp_path, CSV)
+
+
+def test_the_shares_of_callers_are_no_reason_to_index_again(tmp_path):
+    (tmp_path / "people.csv").write_text(CSV, encoding="utf-8")
+    first, second = (
+        Domain.load(write_domain(tmp_path, settings=settings)).directory
+        for settings in ("", "unlisted = 0.2\nrelatives = 0.5")
+    )
+    assert first.folder == second.folder

@@ -47,7 +47,9 @@ def open_directory(spec: DomainSpec, folder: Path) -> Directory:
         slots = [
             (n, s.column, s.type, s.date_order, s.first_year) for n, s in spec.listed_slots.items()
         ]
-        reading = msgspec.structs.replace(directory, source="", unlisted=0.0, password_file=None)
+        reading = msgspec.structs.replace(
+            directory, source="", unlisted=0.0, relatives=0.0, password_file=None
+        )
         entry = root / "indexes" / digest([_VERSION, source.origin, stamp, reading, slots])
         try:
             entry.parent.mkdir(0o700, parents=True, exist_ok=True)  # it holds customers' data
