@@ -12,9 +12,9 @@ from math import exp, sqrt
 import numpy as np
 from msgspec import Struct
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, doubles
 from belieftrack.concepts.mentions import ROLES, Mentions, is_open
-from belieftrack.concepts.packing import Floats, Indexes, Singles, floats, unpack_weights
+from belieftrack.concepts.packing import Floats, Indexes, Singles, unpack_weights
 from belieftrack.concepts.words import Words, spaced
 from belieftrack.domain import Slot
 from belieftrack.evidence import Prompt
@@ -107,7 +107,7 @@ class Listener:
             for value, role in mentions.prompted.items():
                 if value in columns:
                     inputs += (PROMPTED + ROLES.index(role), columns[value], 1)
-        return floats(inputs)
+        return np.frombuffer(doubles(inputs))
 
     def suggest(self, prompt: Prompt, words: Words, touched: defaultdict[str, Mentions]) -> None:
         """Add the values that this turn's cues point to."""

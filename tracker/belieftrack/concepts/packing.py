@@ -1,11 +1,7 @@
 """Weights in a model file: little-endian 16-bit floats, row by row, which JSON holds as base64."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
-
-from belieftrack.compiled import doubles
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -23,8 +19,3 @@ def unpack_weights(packed: bytes, rows: int, columns: int) -> Singles:
         if np.isfinite(weights).all():
             return weights
     raise ValueError("The weights are damaged")
-
-
-def floats(numbers: Sequence[float]) -> Floats:
-    """Twice as fast as `np.array` on a short list."""
-    return np.frombuffer(doubles(numbers))

@@ -129,8 +129,9 @@ class Update:
     def _finish(self, off_list: float, successor: Places, aside: float) -> None:
         if self.spec.partitions.recombination == "final":
             # An entry that fits nothing, taken under the limit, only recombines.
-            nothing = np.zeros((1, len(self.nodes))), NO_SLOTS, ONE_ENTRY, np.zeros((1, DIGEST))
-            nothing[-1][0, OFF_LIST], move = off_list, stay(len(successor))
+            masses, scores = np.zeros((1, len(self.nodes))), np.zeros((1, DIGEST))
+            scores[0, OFF_LIST] = off_list
+            nothing, move = (masses, NO_SLOTS, ONE_ENTRY, scores), stay(len(successor))
             self.nodes, self.weights = absorb(
                 self.nodes, self.weights, *nothing, *move, self.limit, self.space.exclusive
             )

@@ -85,7 +85,7 @@ class Identity:
         return {
             slot: "far"
             for slot, note in notes.items()
-            if note.refused and slot in self._bits and note.refused == self._value(row, slot)
+            if note.refused and note.refused == self._directory.row_values(row).get(slot)
         }
 
     def _other_parses(self, notes: Notes, head: Head) -> Misfits:
@@ -112,11 +112,6 @@ class Identity:
                 if misfits[slot] == "far":
                     ending = _EXHAUSTED
         return ending
-
-    def _value(self, row: int, slot: str) -> str:
-        directory = self._directory
-        codes = directory.row_codes(np.array([row], np.int32))
-        return directory.value(int(codes[directory.slots.index(slot), 0]))
 
     def _has_had_a_chance(self, notes: Notes, unlisted: float) -> bool:
         """Nobody is turned away on the answer to one question."""
