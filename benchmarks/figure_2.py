@@ -7,6 +7,8 @@ paper's method is for: entries that fill different slots, so that each can split
 from pathlib import Path
 from time import process_time
 
+import numpy as np
+
 from belieftrack import EventError, Tracker
 from belieftrack.messages import AsrResult
 from belieftrack.offline.evaluate.calls import labelled_calls
@@ -42,13 +44,15 @@ def read_turns(call, slots):
 def measure(domain, calls):
     """Microseconds a turn, and how often the top partition is right."""
     partitions, right = PartitionTracker(domain), 0
-    partitions.warm_up()
+    Tracker(domain).warm_up()
     dialogs = [read_turns(call, domain.spec.slots) for call in calls]
     start = process_time()
     for call, turns in zip(calls, dialogs, strict=True):
         state = None
         for prompt, groups in turns:
-            state, head = partitions.update(state, prompt, groups)
+            tree = partitions.resume(state)
+            tree.hear(prompt, groups, lambda _, values: np.zeros(len(values)))
+            state, (head, _) = tree.save(), tree.head(tree.contenders(1), [0.0, 0.0])
         right += head.partitions[0].equals == call.goal
     return (process_time() - start) / sum(map(len, dialogs)) * 1e6, right / len(calls)
 

@@ -1,12 +1,13 @@
 """Small domains, and calls made of raw text."""
 
 import random
+from collections import deque
+from functools import cache
 
 import msgspec
 
 from belieftrack import Directory, Domain, Tracker, decode_event, encode
 from belieftrack.domain import DomainSpec
-from belieftrack.understanding.prompts import read_prompt
 from tests.calls import request
 
 TYPES = {"first": "name", "last": "name", "postcode": "code", "born": "date", "account": "digits"}
@@ -45,13 +46,19 @@ def crowd(size, seed=0):
     ]
 
 
-def directory_tracker(rows=None, types=TYPES, language="en", model=None, user=None, **slots):
+def directory_tracker(
+    rows=None, types=TYPES, language="en", model=None, user=None, unlisted=0.05, **slots
+):
     """By default PEOPLE, whose ids count from 1, and then a crowd."""
     rows = rows or PEOPLE + crowd(400)
     listed = {
         slot: {"column": slot, "type": kind} | slots.get(slot, {}) for slot, kind in types.items()
     }
-    spec = {"language": language, "directory": {"source": ""}, "slots": slots | listed}
+    spec = {
+        "language": language,
+        "directory": {"source": "", "unlisted": unlisted},
+        "slots": slots | listed,
+    }
     spec["user"] = user or {}
     directory = Directory.from_columns(dict(zip(types, zip(*rows, strict=True), strict=True)))
     return Tracker(Domain(msgspec.convert(spec, DomainSpec), directory), model)
@@ -77,11 +84,23 @@ def talk(tracker, *turns):
     return belief
 
 
+@cache
+def _watched(tracker):
+    turns = deque(maxlen=1)
+    return Tracker(tracker.domain, tracker.model, lambda turn, _: turns.append(turn)), turns
+
+
+def turn_of(tracker, system, texts, **fields):
+    """A first turn, as the tracker understood it."""
+    watched, turns = _watched(tracker)
+    watched.step(None, said(0, system, texts, **fields))
+    return turns[0]
+
+
 def understood(tracker, system, texts, **fields):
     """The likeliest value of each slot, and any answer or denial, that has over half."""
-    result, acts = said(0, system, texts, **fields), {}
-    prompt = read_prompt(result.system, tracker.domain.spec.slots, "system")
-    for group in tracker.reader.read(prompt, result).spoken:
+    acts = {}
+    for group in turn_of(tracker, system, texts, **fields).spoken:
         if group.p[0] > 0.5 and group.shape.slots:
             acts[group.shape.slots[0]] = group.columns[0][0]
         elif group.p[0] > 0.5:

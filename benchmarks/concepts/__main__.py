@@ -13,7 +13,6 @@ from belieftrack.offline.concepts.train import AFRESH, fit_concepts
 from belieftrack.offline.dstc2 import counted_goals, score_goals
 from belieftrack.offline.plots import BLUE, GREY, ORANGE, figure
 from benchmarks.concepts import corpus, default, speed
-from benchmarks.identification.corpus import source_folder
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 SIZES = (25, 100, 400, 1612)
@@ -37,7 +36,7 @@ def cells(score):
 
 @cache
 def without_dstc2():
-    return default.fit([*default.from_evi(), *default.from_simulation()])
+    return default.fit(default.from_simulation())
 
 
 @cache
@@ -54,7 +53,7 @@ def dstc2():
         ["updater", "fitted on", "accuracy", "L2"],
         ["heuristic", "", *cells(on_dev(HEURISTIC))],
     ]
-    rows.append(["network", "EVI and simulation", *cells(on_dev(without_dstc2()))])
+    rows.append(["network", "simulation", *cells(on_dev(without_dstc2()))])
     for kind in ("glm", "network"):
         rows.append([kind, "training set", *cells(trained(kind, SIZES[-1]))])
     table("DSTC2 development set, joint goals", rows)
@@ -94,10 +93,10 @@ def main():
     for name in sys.argv[1:] or [*parts, "speed"]:
         if name == "speed":
             table("µs a turn through replay, JSON in and out", speed.measure())
-        elif corpus.archive() and source_folder():
+        elif corpus.archive():
             parts[name]()
         else:
-            print(f"Skipped {name}: BELIEFTRACK_DATA must name a folder with dstc2/ and evi/")
+            print(f"Skipped {name}: BELIEFTRACK_DATA must name a folder with dstc2/")
 
 
 if __name__ == "__main__":

@@ -8,46 +8,36 @@ from msgspec.structs import replace
 from belieftrack import Model, Tracker
 from belieftrack.concepts import HEURISTIC
 from belieftrack.concepts.model import DEFAULT
+from belieftrack.messages import AsrResult
 from belieftrack.offline.closed_loop.calls import play_calls
 from belieftrack.offline.concepts.calls import read_calls
 from belieftrack.offline.concepts.fit import Lessons, blank_model, fit_network
 from belieftrack.offline.concepts.practice import practice_calls, practice_domain
 from benchmarks.concepts import corpus as dstc2
-from benchmarks.identification import corpus as evi
 
 M, N = 4, 4
-PRACTICE, ADVISED, EVI_CALLS = 4_000, 200, 250
+PRACTICE, ADVISED = 4_000, 200
 ERROR_RATES = (0.03, 0.1, 0.2, 0.3, 0.35, 0.45)
 
 
-def one_view(calls, text):
-    """The calls as a sender with raw text only, or with parses only, would have sent them."""
-
-    def stripped(turn):
-        if text:
-            return replace(turn, parsed=[], result=replace(turn.result, interpretations=[]))
-        return replace(turn, spoken=[], result=replace(turn.result, nbest=[]))
-
-    return [
-        call._replace(moments=[m._replace(turn=stripped(m.turn)) for m in call.moments])
-        for call in calls
-    ]
+def one_view(split, every, first, **dropped):
+    """Some calls as a sender with raw text only, or with parses only, would have sent them."""
+    events = dstc2.events(split)
+    chosen = set([*dict.fromkeys(event.dialog_id for event in events)][first::every])
+    kept = [event for event in events if event.dialog_id in chosen]
+    stripped = [replace(e, **dropped) if isinstance(e, AsrResult) else e for e in kept]
+    return read_calls(dstc2.domain(), stripped)
 
 
 def from_dstc2(splits):
     """Once with its lexicon, and once as a domain of which nothing is known."""
-    domain, calls = dstc2.domain(), [call for split in splits for call in dstc2.calls(split)]
-    familiar = calls + one_view(calls[::6], True) + one_view(calls[1::6], False)
-    strange = calls[::4] + one_view(calls[1::4], True) + one_view(calls[2::4], False)
-    return [Lessons(domain, familiar), Lessons(domain, strange, lexicon=False)]
-
-
-def from_evi():
-    for language in evi.LANGUAGES:
-        corpus = evi.load(language)
-        corpus = corpus._replace(calls=corpus.calls[:: len(corpus.calls) // EVI_CALLS])
-        domain = corpus.domain()
-        yield Lessons(domain, read_calls(domain, corpus.events()), lexicon=False)
+    familiar, strange = [], []
+    for split in splits:
+        familiar += dstc2.calls(split) + one_view(split, 6, 0, interpretations=[])
+        familiar += one_view(split, 6, 1, nbest=[])
+        strange += dstc2.calls(split)[::4] + one_view(split, 4, 1, interpretations=[])
+        strange += one_view(split, 4, 2, nbest=[])
+    return [Lessons(dstc2.domain(), familiar), Lessons(dstc2.domain(), strange, lexicon=False)]
 
 
 def from_simulation():
@@ -67,9 +57,9 @@ def fit(lessons):
 
 
 def write():
-    if not (dstc2.archive() and evi.source_folder()):
-        sys.exit("BELIEFTRACK_DATA must name a folder with dstc2/ and evi/")
-    model = fit([*from_dstc2(["train", "dev"]), *from_evi(), *from_simulation()])
+    if not dstc2.archive():
+        sys.exit("BELIEFTRACK_DATA must name a folder with dstc2/")
+    model = fit([*from_dstc2(["train", "dev"]), *from_simulation()])
     DEFAULT.write_bytes(msgspec.json.encode(model) + b"\n")
 
 

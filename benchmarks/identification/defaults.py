@@ -3,8 +3,8 @@
 import msgspec
 from msgspec.structs import replace
 
+from belieftrack.matching.model import DEFAULTS, Calibration, TextModel
 from belieftrack.offline.text_training import collect, fit
-from belieftrack.understanding.text.model import DEFAULTS, Calibration, TextModel
 from benchmarks.identification.corpus import LANGUAGES, load
 
 # Log odds as one would guess them: each symbol that agrees is worth its information.

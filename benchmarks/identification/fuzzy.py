@@ -5,7 +5,7 @@ import re
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from belieftrack.understanding.text import Language
+from belieftrack.languages import Language
 from benchmarks.identification.corpus import FOLDS
 from benchmarks.identification.scores import Outcomes
 

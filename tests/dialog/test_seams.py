@@ -1,5 +1,6 @@
 """Where text, parses, reloads and compiled code meet."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from belieftrack import decode_event, encode
-from belieftrack.messages import SystemAction
+from belieftrack.messages import Request, SystemAction
 from tests.calls import NO, YES, chances, confirm, inform, play, request, result, tracker_of
 
+PACKAGE = Path(__file__).parents[2] / "tracker" / "belieftrack"
 ROWS = [("Ann", "Hartley"), ("Bob", "Okafor"), ("Cy", "Ng"), ("Di", "Zamoyski")]
 MIXED_CALL = """
 import gc, sys
@@ -126,7 +128,7 @@ def test_a_no_outweighs_a_long_number_that_was_heard_exactly():
     assert chances(after(tracker, heard))["1"] > 0.95
     refused = after(tracker, heard, said(1, confirm(account=rows[0][0]), "no"))
     assert chances(refused).get("1", 0) < 0.5
-    assert refused.unlisted < 0.2
+    assert refused.advice == Request(["account"])
 
 
 def test_a_volunteered_name_that_finds_the_listing_counts_as_stated():
@@ -138,3 +140,21 @@ def test_a_volunteered_name_that_finds_the_listing_counts_as_stated():
     last = belief.concepts["last"]
     assert last.values[0].p == pytest.approx(belief.listings[0].p, abs=0.02)
     assert sum(value.p for value in last.values) + last.other + last.unstated == pytest.approx(1)
+
+
+def test_a_change_in_any_source_file_is_noticed_by_the_cache_of_compiled_code(tmp_path):
+    package = shutil.copytree(
+        PACKAGE, tmp_path / "belieftrack", ignore=shutil.ignore_patterns("*.nb?")
+    )
+    script = (
+        "import numpy as np; from belieftrack.matching.graph import unfold;"
+        "print(len(unfold(np.array([1, 97, 0, 9], np.uint8))[2]))"
+    )
+
+    def lattices():
+        return int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)) - 1
+
+    assert lattices() == 1
+    constants = package / "languages" / "lattice.py"
+    constants.write_text(constants.read_text("utf-8") + "NEXT_LATTICE = 10\n", "utf-8")
+    assert lattices() == 0

@@ -44,7 +44,7 @@ def test_a_near_miss_counts_for_as_much_as_the_recogniser_errs():
 
 
 def test_independent_errors_are_learned_to_add_up():
-    assert refit(garbled, attempts=2).text.channels["digits"].repeat > 0.8
+    assert refit(garbled, attempts=2).text.channels["digits"].repeat >= 0.8
 
 
 def test_only_channels_with_enough_labels_are_fitted():

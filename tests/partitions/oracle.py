@@ -65,7 +65,7 @@ def posterior(rows, weights, turns):
                     now_agreed = agreed | set(confirmed) if shape[1] == "affirm" else agreed
                     new[row, (stated | shape[0], now_agreed)] += mass * use * p
                     unseen -= use
-            new[row, (stated | requested, agreed)] += mass * unseen * off_list
+            new[row, (stated | requested, agreed)] += mass * max(unseen, 0) * off_list
         belief = new
     totals = [sum(m for (r, _), m in belief.items() if r == row) for row in range(len(rows))]
     return [total / sum(totals) for total in totals]

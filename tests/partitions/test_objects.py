@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from belieftrack import Tracker, decode_state, encode_state, replay
 from belieftrack.errors import DomainError
 from belieftrack.offline.logs import read_events
-from belieftrack.partitions import PartitionTracker
 from tests.calls import NO, confirm, inform, play, request, tracker_of
 
 ROOMS = Path(__file__).parents[2] / "examples" / "rooms"
@@ -64,7 +63,9 @@ def test_a_value_that_the_class_cannot_read_fits_nothing(rooms):
 def test_a_class_and_a_directory_of_the_same_goals_agree(grid, seed):
     rng, rows = random.Random(seed), [(a, b) for a in "wxyz" for b in "wxyz"]
     weights = [ord(a) * 7 % 11 + ord(b) ** 2 % 13 + 1 for a, b in rows]
-    listed = tracker_of(rows, ("a", "b"), weights, partitions={"limit": 100})
+    listed = tracker_of(
+        rows, ("a", "b"), weights, partitions={"limit": 100}, user={"errors_repeat": 0}
+    )
     turns = [
         (
             request(slot),
@@ -85,7 +86,7 @@ def test_the_objects_keep_step_with_the_tree_through_recombination(rooms):
         entries.append((0.2, inform(day=rng.choice(["Monday", "Friday"]))))
         state, _ = play(rooms, [(request(), *entries)], state)
         state = decode_state(encode_state(state))
-        tree = PartitionTracker(rooms.domain).tree(state.tracks.partitions)
+        tree = rooms.tree(state)
         assert len(tree) <= 32
         assert min(branch.prior for branch in tree) >= 0
         assert sum(branch.partition.p for branch in tree) == pytest.approx(1)

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from belieftrack import decode_state, encode, encode_state
-from belieftrack.partitions import PartitionTracker
 from tests.calls import NO, YES, confirm, deny, inform, play, request, result, tracker_of
 from tests.partitions.oracle import posterior
 
@@ -36,9 +35,8 @@ def turn(rng, values="vwxyz", longest=5):
 
 
 def every_row(tracker, state, size):
-    partitions, directory = PartitionTracker(tracker.domain), tracker.domain.directory
-    beliefs = partitions.probabilities(state.tracks.partitions, range(size))
-    return dict(zip(directory.listing_ids(), beliefs, strict=True))
+    beliefs = tracker.probabilities(state, range(size))
+    return dict(zip(tracker.domain.directory.listing_ids(), beliefs, strict=True))
 
 
 @given(seeds)
@@ -47,9 +45,8 @@ def test_with_nothing_recombined_it_is_the_exact_posterior(seed):
     rng = random.Random(seed)
     rows, weights = directory(rng, rng.randint(1, 30))
     turns = [turn(rng) for _ in range(rng.randint(1, 3))]
-    tracker = tracker_of(
-        rows, SLOTS, weights, partitions={"recombination": "none", "histories": 16}
-    )
+    whole = {"recombination": "none", "histories": 16}
+    tracker = tracker_of(rows, SLOTS, weights, partitions=whole, user={"errors_repeat": 0})
     state, belief = play(tracker, turns)
 
     exact = posterior(
@@ -82,7 +79,7 @@ def test_recombination_conserves_mass_and_keeps_to_the_limit(seed, limit, recomb
     tracker, state = tracker_of(rows, SLOTS, weights, unlisted=0.05, **sections), None
     for _ in range(8):
         state, belief = play(tracker, [turn(rng)], state)
-        tree = PartitionTracker(tracker.domain).tree(state.tracks.partitions)
+        tree = tracker.tree(state)
         beliefs = every_row(tracker, state, len(rows))
         assert len(tree) <= limit
         assert sum(branch.prior for branch in tree) == pytest.approx(1)

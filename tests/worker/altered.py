@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from belieftrack import Tracker
 from belieftrack_worker.cli import main
 from belieftrack_worker.cluster.connection import ClusterError
-from belieftrack_worker.remedies import App, TablePartition, Term, term, transport
+from belieftrack_worker.remedies import App, TablePartition, Tenure, tenure, transport
 from belieftrack_worker.streaming import shard
 
 
@@ -50,15 +50,15 @@ def beliefs_never_arrive():
 
 def publishing_hangs():
     """Unlike `beliefs_never_arrive`, this leaves the way to the changelog open."""
-    Term.publish = lambda self, records: asyncio.sleep(600 if records else 0)
+    Tenure.publish = lambda self, records: asyncio.sleep(600 if records else 0)
 
 
 def never_commits():
-    Term.commit = lambda self: asyncio.sleep(0)
+    Tenure.commit = lambda self: asyncio.sleep(0)
 
 
 def commits_rarely():
-    term._COMMIT_SECONDS = 600
+    tenure._COMMIT_SECONDS = 600
 
 
 def is_slow():
@@ -88,14 +88,14 @@ def without_pausing():
     """Everything is fetched during recovery, and what is not wanted yet is thrown away."""
     transport._OnTheLoop.on_partitions_assigned = AIOKafkaConsumerThread.on_partitions_assigned
 
-    @_around(Term, "_receive")
+    @_around(Tenure, "_receive")
     def _(receive, self, place, records):
         with suppress(KeyError):
             receive(self, place, records)
 
 
 def without_waiting_for_sends():
-    @_around(Term, "publish")
+    @_around(Tenure, "publish")
     async def _(publish, self, records):
         await asyncio.wait([asyncio.ensure_future(publish(self, records))], timeout=0.1)
 
@@ -105,7 +105,7 @@ def without_waiting_for_the_last_batch():
 
 
 def without_exit_on_refusal():
-    @_around(Term, "publish")
+    @_around(Tenure, "publish")
     async def _(publish, self, records):
         with suppress(ClusterError):
             await publish(self, records)
@@ -125,7 +125,7 @@ def without_epochs():
 
 
 def without_confirmation():
-    Term._confirm = lambda self: asyncio.sleep(0)
+    Tenure._confirm = lambda self: asyncio.sleep(0)
 
 
 def without_read_committed():

@@ -25,7 +25,10 @@ def test_a_killed_command_leaves_no_kafka_running_and_loses_no_data(tmp_path, to
     command = [sys.executable, "-m", "belieftrack_worker", "broker", f"--port={port}"]
     with subprocess.Popen([*command, f"--data-dir={folder}"], stderr=subprocess.PIPE) as process:
         try:
-            assert any(b"is serving" in line for line in process.stderr)
+            printed = []
+            assert any(b"is serving" in line or printed.append(line) for line in process.stderr), (
+                printed
+            )
             prepare_topics(connection, topics, 1)
             with KafkaProducer(**connection.client_arguments()) as producer:
                 producer.send(topics.beliefs, b"kept").get()

@@ -16,16 +16,16 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 @cache
-def _kernels_digest() -> str:
+def _source_digest() -> str:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return f"{crc32(b''.join(text for text in sources if b'belieftrack.compiled' in text)):08x}"
+    return f"{crc32(b''.join(sources)):08x}"
 
 
 def compiled(function: F, **options: object) -> F:
     """Compile with numba and keep the result on disk. No fast maths: beliefs repeat to the bit."""
     # numba names the cached code after the function, and notices changes in that one file only. So
-    # after an upgrade it would run old code of whatever the function calls in other files.
-    function.__qualname__ += f"_{_kernels_digest()}"
+    # after an upgrade it would keep old functions and constants from any other file.
+    function.__qualname__ += f"_{_source_digest()}"
     return cast(F, njit(cache=True, error_model="numpy", **options)(function))
 
 

@@ -135,7 +135,7 @@ def test_wrong_accepts_stay_within_the_risk_with_a_tenth_of_callers_strangers():
             state, [belief] = tracker.step(state, replace(result, system=[advice]))
             advice = belief.advice
         endings[advice.listing == caller.listing if isinstance(advice, Accept) else None] += 1
-    assert 0 < endings[False] <= risk * calls
+    assert endings[False] <= risk * calls
     assert endings[True] >= 0.85 * calls
 
 

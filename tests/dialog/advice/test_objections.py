@@ -7,6 +7,7 @@ from tests.calls import NO, YES, confirm, play, tracker_of
 from tests.dialog.advice.test_advice import NAME, REASON, form, spoken, told
 
 ASK_NAME, ASK_POSTCODE = Request(NAME), Request(["postcode"])
+SPELL_NAME = Request(NAME, spell=True)
 JOHN = (ASK_NAME, "john smith"), (ASK_POSTCODE, "LS1 4AB")
 
 
@@ -29,7 +30,7 @@ def test_a_relative_who_follows_the_advice_is_never_accepted(tracker, name):
 
 @pytest.mark.parametrize("heard", ["linda smith", "jane smith"])
 def test_a_misheard_customer_is_accepted_at_the_next_attempt(tracker, heard):
-    assert spoken(tracker, (ASK_NAME, heard), JOHN[1]).advice == ASK_NAME
+    assert spoken(tracker, (ASK_NAME, heard), JOHN[1]).advice == SPELL_NAME
     assert spoken(tracker, (ASK_NAME, heard), JOHN[1], JOHN[0]).advice == Accept("1")
 
 
@@ -53,7 +54,7 @@ def test_a_parsed_no_stops_an_accept_too(tracker):
 
 def test_a_parse_of_another_value_is_asked_again_and_a_relative_is_never_accepted(tracker):
     turns = [told(0.999, postcode="LS1 4AB"), told(0.999, last="Smith"), told(0.8, first="Linda")]
-    assert play(tracker, turns)[1].advice == ASK_NAME
+    assert play(tracker, turns)[1].advice == SPELL_NAME
     assert play(tracker, [*turns, told(first="John")])[1].advice == Accept("1")
     while isinstance(advice := play(tracker, turns)[1].advice, Request):
         said = {"first": "Linda", "last": "Smith", "postcode": "LS1 4AB"}

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from belieftrack import Tracker
-from belieftrack.evidence import Prompt
-from belieftrack.understanding.text import lexicon
-from tests.speech import PEOPLE, TYPES, crowd, directory_tracker, said, talk
+from belieftrack.matching import values
+from tests.speech import PEOPLE, TYPES, crowd, directory_tracker, talk, turn_of
 
 CALL = ("first last", "Jon Smythe"), ("postcode", "b d 7 1 d b")
 
@@ -15,26 +14,25 @@ CALL = ("first last", "Jon Smythe"), ("postcode", "b d 7 1 d b")
 @pytest.mark.parametrize("slot", ["last", "postcode", "account"])
 def test_the_index_finds_what_a_scan_finds_after_one_error(slot):
     rows, rng = crowd(5_000), random.Random(1)
-    reader = directory_tracker(rows).reader
-    matcher, found = reader.matchers[slot], []
+    tracker = directory_tracker(rows)
+    matcher, every, found = tracker.matchers[slot], tracker.domain.directory.values(slot), []
     for row in rows[:40]:
         letters = list(row[list(TYPES).index(slot)].replace(" ", ""))
         letters[rng.randrange(len(letters))] = rng.choice(letters)
         text = ("" if slot == "last" else " ").join(letters)
-        attempt, offered, _ = reader.read(Prompt([], (slot,)), said(0, slot, text)).heard[slot]
-        scanned = matcher.match(attempt, np.arange(matcher.lexicon.size, dtype=np.int32))
+        [heard] = turn_of(tracker, slot, text).observations[slot]
+        offered, scanned = matcher.search(heard.attempt, []), matcher.match(heard.attempt, every)
         found.append(offered.scores.max() == scanned.scores.max())
     assert np.mean(found) >= 0.9
 
 
 @pytest.mark.parametrize("text", ["uh Garcia Lopez|Garcia", "s m y t h|s m why t", "not Lee"])
 def test_a_match_does_not_depend_on_the_values_aligned_beside_it(text):
-    reader = directory_tracker([*PEOPLE, ("", "", "", "", ""), ("", "ab" * 50, "", "", "")]).reader
-    attempt = reader.read(Prompt([], ("last",)), said(0, "last", text)).heard["last"].attempt
-    matcher = reader.matchers["last"]
-    places = np.arange(matcher.lexicon.size, dtype=np.int32)
-    alone = [matcher.match(attempt, places[[place]]).features[0].tolist() for place in places]
-    assert matcher.match(attempt, places).features.tolist() == alone
+    tracker = directory_tracker([*PEOPLE, ("", "", "", "", ""), ("", "ab" * 50, "", "", "")])
+    [heard], matcher = turn_of(tracker, "last", text).observations["last"], tracker.matchers["last"]
+    every = [*tracker.domain.directory.values("last"), "Garcia"]
+    alone = [matcher.match(heard.attempt, [value]).features[0].tolist() for value in every]
+    assert matcher.match(heard.attempt, every).features.tolist() == alone
 
 
 @pytest.fixture
@@ -49,7 +47,7 @@ def domain(tmp_path, monkeypatch):
 
 def test_a_cached_index_is_not_built_again(domain, monkeypatch):
     first = talk(Tracker.load(domain), *CALL)
-    monkeypatch.delattr(lexicon, "index_keys")
+    monkeypatch.delattr(values, "index_keys")
     assert talk(Tracker.load(domain), *CALL) == first
     assert first.listings[0].id == "3"
 

@@ -4,7 +4,7 @@ import pytest
 from belieftrack import Domain, Tracker
 from belieftrack.domain import DomainSpec
 from belieftrack.errors import DomainError
-from belieftrack.understanding.text import Language
+from belieftrack.languages import Language
 from tests.calls import confirm
 from tests.speech import directory_tracker, talk, understood
 

@@ -3,10 +3,14 @@ from pathlib import Path
 import psutil
 
 from belieftrack import Tracker, encode
+from belieftrack.messages import Accept, decode_belief
 from belieftrack.offline.logs import read_events
 from belieftrack.offline.simulate import simulate, write_domain
 from belieftrack_worker.metrics import CATALOGUE
+from belieftrack_worker.routing import home_partition
 from tests.concepts.corpus import dstc2_folders
+from tests.dialog import released
+from tests.speech import said
 from tests.worker.rig import Rig, replayed, wait_until
 
 
@@ -37,6 +41,17 @@ def test_real_calls_give_the_beliefs_of_replay(rig):
     _, folder = dstc2_folders()
     events = read_events(folder / "dev.jsonl")
     assert len(through_two_workers(rig, folder / "domain.toml", lambda _: events)) == 506
+
+
+def test_a_call_that_the_first_release_began_goes_on_from_the_changelog(rig, tmp_path):
+    home = home_partition(b"c1", rig.partitions)
+    rig.producer.send(
+        rig.topics.changelog, released.CALLS["text"]["record"], b"c1@1", partition=home
+    ).get()
+    rig.worker(released.write_domain(tmp_path))
+    rig.send([said(2, "born", [])])
+    [record] = rig.beliefs.read(1)
+    assert decode_belief(record.value).advice == Accept("2")
 
 
 def test_a_malformed_event_is_dead_lettered_and_the_next_is_served(rig, domain, tracker, calls):

@@ -13,10 +13,11 @@ from rapidfuzz.fuzz import partial_ratio
 from belieftrack.concepts import vocabulary as f
 from belieftrack.concepts.hypotheses import FIRST
 from belieftrack.concepts.lexicon import Listener
-from belieftrack.concepts.mentions import Mentions, is_open, is_silent, read_mentions
-from belieftrack.concepts.words import Words, read_words, spaced
+from belieftrack.concepts.mentions import Distributions, Mentions, is_open, is_silent, read_mentions
+from belieftrack.concepts.phrases import Phrases, read_phrases, spaced
 from belieftrack.domain import Slot
-from belieftrack.evidence import Marginals, Prompt, Turn, answers
+from belieftrack.evidence import Prompt, Turn
+from belieftrack.evidence.answers import answers
 from belieftrack.messages import Other
 
 SHARED = -1
@@ -25,17 +26,18 @@ Scales = dict[str, tuple[float, float]]  # the mean and deviation of each of the
 
 _FEW_PARSES = 10  # a longer list is not searched for named acts
 _OUTLIER = 4.0
-_NO_WORDS = Words()
+_NO_TEXT = Phrases()
 
 
-class Reading(Struct, frozen=True, gc=False):
+class TurnFacts(Struct, frozen=True, gc=False):
     """A turn, with the features that all its concepts share."""
 
     turn: Turn
     touched: dict[str, Mentions]
-    words: Words
+    words: Phrases
     facts: Facts
-    marginals: Marginals
+    posteriors: Distributions
+    marginals: Distributions
 
 
 class Features:
@@ -43,29 +45,28 @@ class Features:
         self, slots: dict[str, Slot], numbers: f.Vocabulary, listener: Listener, scales: Scales
     ) -> None:
         self._numbers, self._listener, self._scales = numbers, listener, scales
-        self._standalone = {name for name, slot in slots.items() if not slot.column}
         self._priors = {name: _priors(slot) for name, slot in slots.items()}
         self._of_slot = {name: self._describe_slot(name, slot) for name, slot in slots.items()}
 
     def warm_up(self) -> None:
         if self._listener.shares:
-            self._listener.suggest(Prompt([]), _NO_WORDS, defaultdict(Mentions))
+            self._listener.suggest(Prompt([]), _NO_TEXT, defaultdict(Mentions))
 
-    def read(self, turn: Turn, marginals: Marginals) -> Reading:
+    def read(self, turn: Turn, posteriors: Distributions, marginals: Distributions) -> TurnFacts:
         if is_silent(turn.result):
-            return Reading(turn, {}, _NO_WORDS, [], marginals)
-        touched, words = read_mentions(turn), _NO_WORDS
-        if turn.result.nbest and self._standalone:
-            words = read_words(turn.result)
+            return TurnFacts(turn, {}, _NO_TEXT, [], posteriors, marginals)
+        touched, words = read_mentions(turn), _NO_TEXT
+        if turn.result.nbest:
+            words = read_phrases(turn.result)
         if self._listener.shares:
             self._listener.suggest(turn.prompt, words, touched)
-        return Reading(turn, touched, words, self._describe_turn(turn), marginals)
+        return TurnFacts(turn, touched, words, self._describe_turn(turn), posteriors, marginals)
 
-    def describe(self, reading: Reading, slot: str, values: list[str]) -> Facts:
+    def describe(self, described: TurnFacts, slot: str, values: list[str]) -> Facts:
         """All facts for one concept and its hypotheses, but for the initial belief."""
-        mentions, prompt = reading.touched[slot], reading.turn.prompt
+        mentions, prompt = described.touched[slot], described.turn.prompt
         parsed, spoken, prompted = mentions.parsed, mentions.spoken, mentions.prompted
-        facts = reading.facts + self._of_slot[slot]
+        facts = described.facts + self._of_slot[slot]
         if mentions.requested:
             facts += (SHARED, f.REQUESTED, 1)
         elif (prompt.requested or prompt.explicit) and not mentions.asked:
@@ -76,10 +77,10 @@ class Features:
             facts += (SHARED, f.ANY_SPOKEN, sum(spoken.values()))
         if mentions.cued:
             facts += (SHARED, f.ANY_CUED, sum(mentions.cued.values()))
-        if len(reading.touched) > 1:
+        if len(described.touched) > 1:
             heard = [
                 m.cued or m.parsed or m.spoken
-                for m in reading.touched.values()
+                for m in described.touched.values()
                 if m is not mentions
             ]
             facts += (SHARED, f.ELSEWHERE, max([sum(p.values()) for p in heard]))
@@ -88,7 +89,8 @@ class Features:
             (f.SPOKEN, spoken),
             (f.CUED, mentions.cued),
             (f.DENIED, mentions.denied),
-            (f.MARGINAL, reading.marginals.get(slot)),
+            (f.POSTERIOR, described.posteriors.get(slot)),
+            (f.MARGINAL, described.marginals.get(slot)),
             (f.PRIOR, self._priors[slot]),
             (f.SHARE, self._listener.shares.get(slot)),
         ]
@@ -103,9 +105,8 @@ class Features:
                     facts += (row, f.PROMPTED[role], 1)
                     if role in ("implicit_confirm", "mention"):
                         facts += (row, f.ECHOED, 1)
-        # Nothing is learned from the words of a customer's details: the directory judges those.
-        if reading.words.entries and slot in self._standalone:
-            facts += self._describe_words(reading.words, slot, values)
+        if described.words.entries:
+            facts += self._describe_words(described.words, slot, values)
         return facts
 
     def _describe_slot(self, name: str, slot: Slot) -> Facts:
@@ -147,7 +148,7 @@ class Features:
                 facts += (SHARED, numbers[f"prosody: {name}"], distance / 2)
         return facts
 
-    def _describe_words(self, words: Words, slot: str, values: list[str]) -> Facts:
+    def _describe_words(self, words: Phrases, slot: str, values: list[str]) -> Facts:
         length = words.entries[0][0].count(" ") - 1
         facts: Facts = [SHARED, f.LENGTH, log1p(length) / 2, SHARED, f.CONFIDENCE, words.confidence]
         # A lexicon has weighed the words already, and weighing them twice only overfits.

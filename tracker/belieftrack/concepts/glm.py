@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from belieftrack.concepts.inputs import expand
-from belieftrack.concepts.packing import Floats
 from belieftrack.concepts.vocabulary import UNKNOWN, Vocabulary
+from belieftrack.packed import Floats
 
 CONSTANT = UNKNOWN  # no input has that number, so its column is free to hold ones
 

@@ -2,7 +2,8 @@
 
 from belieftrack.concepts.hypotheses import FIRST, OTHER, UNSTATED
 from belieftrack.concepts.mentions import Mentions
-from belieftrack.evidence import Turn, answers
+from belieftrack.evidence import Turn
+from belieftrack.evidence.answers import answers
 
 CONFIRMED = 0.95  # no value is ever believed more; the rest is kept for other
 

@@ -5,8 +5,6 @@ other. An updater then gives a distribution over those outcomes. A place that no
 is no outcome at all, so its mass needs no moving to other afterwards.
 """
 
-# Compiled code freezes these constants. Naming belieftrack.compiled here puts them in its digest.
-
 from msgspec import Struct
 
 from belieftrack.concepts.mentions import Mentions

@@ -6,8 +6,8 @@ import numpy as np
 
 from belieftrack.compiled import compiled, inlined
 from belieftrack.concepts.hypotheses import FIRST
-from belieftrack.concepts.packing import Floats
 from belieftrack.concepts.vocabulary import BELIEF, GRADED, IS_UNSTATED, UNKNOWN
+from belieftrack.packed import Floats
 
 FLOOR = 1e-3  # the logarithmic scale flattens out below this
 LOG_RANGE = log1p(1 / FLOOR)

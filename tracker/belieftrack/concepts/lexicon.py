@@ -14,10 +14,11 @@ from msgspec import Struct
 
 from belieftrack.compiled import compiled, doubles
 from belieftrack.concepts.mentions import ROLES, Mentions, is_open
-from belieftrack.concepts.packing import Floats, Indexes, Singles, unpack_weights
-from belieftrack.concepts.words import Words, spaced
+from belieftrack.concepts.packing import Indexes, Singles, unpack_weights
+from belieftrack.concepts.phrases import Phrases, spaced
 from belieftrack.domain import Slot
-from belieftrack.evidence import Prompt
+from belieftrack.evidence.turn import Prompt
+from belieftrack.packed import Floats
 
 # A signal bears on one value, and has the same weight for all values of a slot.
 SIGNALS = ("parsed", "faintly parsed", "spoken", "faintly spoken", "verbatim", *ROLES)
@@ -44,7 +45,7 @@ class Lexicon(Struct, frozen=True):
 
 
 def cues_of(
-    prompt: Prompt, words: Words, touched: Mapping[str, Mentions], slots: Container[str]
+    prompt: Prompt, words: Phrases, touched: Mapping[str, Mentions], slots: Container[str]
 ) -> dict[str, float]:
     """Roots let the lower entries count, and the scale keeps long utterances from shouting."""
     heard = words.phrases.copy()
@@ -90,7 +91,7 @@ class Listener:
         for column, (_, value) in enumerate(self._values):
             self._spellings.setdefault(spaced(value).strip(), []).append(column)
 
-    def inputs(self, prompt: Prompt, words: Words, touched: Mapping[str, Mentions]) -> Floats:
+    def inputs(self, prompt: Prompt, words: Phrases, touched: Mapping[str, Mentions]) -> Floats:
         """Threes of row, column and value."""
         inputs: list[float] = []
         for cue, strength in cues_of(prompt, words, touched, self.columns).items():
@@ -109,7 +110,7 @@ class Listener:
                     inputs += (PROMPTED + ROLES.index(role), columns[value], 1)
         return np.frombuffer(doubles(inputs))
 
-    def suggest(self, prompt: Prompt, words: Words, touched: defaultdict[str, Mentions]) -> None:
+    def suggest(self, prompt: Prompt, words: Phrases, touched: defaultdict[str, Mentions]) -> None:
         """Add the values that this turn's cues point to."""
         p = listen(self._weights, self.bounds, self.inputs(prompt, words, touched))
         likeliest = np.flatnonzero(p >= WEAKEST)

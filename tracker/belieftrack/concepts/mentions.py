@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from belieftrack.evidence import Group, Prompt, Turn
+from belieftrack.evidence.turn import Prompt, Turn, values_given
 from belieftrack.messages import (
     AsrResult,
     Choose,
@@ -16,6 +16,8 @@ from belieftrack.messages import (
     NoResult,
     Request,
 )
+
+Distributions = dict[str, dict[str, float]]  # slot -> value -> probability
 
 # The paper's five types of system action on a concept. Of several, the earliest here counts.
 Action = Literal["confirm", "implicit_confirm", "request", "mention", "none"]
@@ -82,12 +84,10 @@ def read_mentions(turn: Turn) -> defaultdict[str, Mentions]:
             for slot, value in act.values.items():  # type: ignore[union-attr]
                 if value and touched[slot].prompted.get(value) != "confirm":
                     touched[slot].prompted[value] = role
-    for group in turn.parsed:
-        for slot, column in zip(group.shape.slots, group.columns, strict=True):
-            touched[slot].parsed = _add(touched[slot].parsed, column, group)
-    for group in turn.spoken:
-        for slot, column in zip(group.shape.slots, group.columns, strict=True):
-            touched[slot].spoken = _add(touched[slot].spoken, column, group)
+    for slot, given in values_given(turn.parsed).items():
+        touched[slot].parsed = given
+    for slot, given in values_given(turn.spoken).items():
+        touched[slot].spoken = given
     for group in turn.parsed or turn.spoken:
         for combination in group.shape.denied:
             for slot, value in combination:
@@ -103,12 +103,3 @@ def is_silent(result: AsrResult) -> bool:
 
 def is_open(prompt: Prompt) -> bool:
     return not prompt.requested and any(type(act) is Request for act in prompt.acts)
-
-
-def _add(masses: dict[str, float], column: list[str], group: Group) -> dict[str, float]:
-    if not masses and group.by_value:
-        return group.by_value
-    masses = masses.copy()
-    for value, p in zip(column, group.p, strict=True):
-        masses[value] = masses.get(value, 0.0) + p
-    return masses

@@ -14,6 +14,7 @@ from belieftrack.concepts.mentions import Action
 from belieftrack.concepts.network import FEATURES, WIDTH
 from belieftrack.concepts.packing import Singles, unpack_weights
 from belieftrack.concepts.vocabulary import Vocabulary
+from belieftrack.domain import Slot
 
 DEFAULT = Path(__file__).parent / "default.json"
 Places = Annotated[int, Meta(ge=1, le=100)]
@@ -48,9 +49,14 @@ class ConceptModel(Struct, frozen=True):
     features: list[str] = []  # in the order of the network's rows
     scales: dict[str, tuple[float, Annotated[float, Meta(gt=0)]]] = {}
     lexicon: Lexicon = Lexicon()
+    open_slots: bool = True  # whether it follows them too; else they are read from the likelihood
 
     def __post_init__(self) -> None:
         self.network(Vocabulary(self.features))
+
+    def followed(self, slots: dict[str, Slot]) -> dict[str, Slot]:
+        alone = {name: slot for name, slot in slots.items() if not slot.column}
+        return {name: slot for name, slot in alone.items() if slot.values or self.open_slots}
 
     def network(self, numbers: Vocabulary) -> Singles | None:
         """The network's weights, with the features' rows in the order of `numbers`."""
@@ -67,5 +73,5 @@ HEURISTIC = ConceptModel()
 
 @cache
 def default_model() -> ConceptModel:
-    """Fitted on DSTC2 (Henderson et al., 2014), EVI (Spithourakis et al., 2022) and simulation."""
+    """Fitted on DSTC2 (Henderson et al., 2014) and simulation."""
     return msgspec.json.decode(DEFAULT.read_bytes(), type=ConceptModel)

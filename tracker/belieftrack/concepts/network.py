@@ -16,7 +16,8 @@ import numpy as np
 from belieftrack.compiled import compiled, inlined
 from belieftrack.concepts.hypotheses import UNSTATED
 from belieftrack.concepts.inputs import expand
-from belieftrack.concepts.packing import Floats, Singles
+from belieftrack.concepts.packing import Singles
+from belieftrack.packed import Floats
 
 # The weights are one matrix of WIDTH columns: these blocks of rows, then a row for each feature.
 WIDTH = 64

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 _HALF = np.dtype("<f2")

@@ -4,8 +4,6 @@ A name starts with its family. Most features say nothing of which value they des
 carries over to values and domains that it never saw.
 """
 
-# Compiled code freezes these constants. Naming belieftrack.compiled here puts them in its digest.
-
 from collections.abc import Iterable
 
 from belieftrack.concepts.mentions import ROLES
@@ -35,6 +33,7 @@ CONFIDENCE = _feature("acoustic: confidence")
 ELSEWHERE = _feature("dialog: another slot heard")
 PRIOR = _feature("prior: domain")
 SHARE = _feature("prior: labels")
+POSTERIOR = _feature("evidence: posterior")
 MARGINAL = _feature("prior: marginal")
 CUED = _feature("confusability: cued")
 ANY_CUED = _feature("confusability: any value cued")

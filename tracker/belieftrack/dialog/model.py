@@ -10,8 +10,8 @@ from msgspec import Struct
 from belieftrack.concepts import ConceptModel
 from belieftrack.concepts.model import DEFAULT as CONCEPTS_DEFAULT
 from belieftrack.errors import ModelError
-from belieftrack.understanding.text import TextModel
-from belieftrack.understanding.text.model import DEFAULTS as TEXT_DEFAULTS
+from belieftrack.matching import TextModel
+from belieftrack.matching.model import DEFAULTS as TEXT_DEFAULTS
 
 FORMAT = 1
 

@@ -2,22 +2,24 @@
 
 from msgspec import Struct
 
+from belieftrack.advice import AdviceState
 from belieftrack.concepts import ConceptsState
-from belieftrack.dialog.advice import AdviceState
+from belieftrack.dialog.format_1 import Inherited, Tracks1
+from belieftrack.evidence import Evidence
 from belieftrack.messages import AsrResult, Half, SystemAct
 from belieftrack.partitions import PartitionsState
 from belieftrack.stored import Format
-from belieftrack.understanding.text import TextState
 
 
 class Tracks(Struct, frozen=True, gc=False, array_like=True):
     """What the trackers have made of the turns so far."""
 
+    evidence: Evidence = {}
     partitions: PartitionsState | None = None
-    concepts: ConceptsState | None = None
-    advice: AdviceState | None = None
-    text: TextState | None = None
+    concepts: ConceptsState = {}
+    questions: AdviceState = {}
     directory: str = ""  # its fingerprint at the last turn
+    inherited: dict[str, Inherited] = {}  # from format 1, until the next turn
 
 
 class DialogState(Struct, frozen=True, gc=False, array_like=True):
@@ -36,5 +38,16 @@ class DialogState(Struct, frozen=True, gc=False, array_like=True):
         return self.turns is not None and self.applied >= self.turns and not self.results
 
 
-_FORMAT = Format("Dialog state", 1, DialogState)
+class _DialogState1(DialogState, frozen=True):
+    tracks: Tracks1 = Tracks1(None, None, None, None, "")  # type: ignore[assignment]
+
+    def migrate(self) -> DialogState:
+        old, concepts = self.tracks, self.tracks.concepts or {}
+        tracks = Tracks({}, old.tree(), concepts, old.questions(), old.directory, old.inherited())
+        return DialogState(
+            self.applied, self.actions, self.results, self.timeouts, self.turns, tracks
+        )
+
+
+_FORMAT = Format("Dialog state", 2, DialogState, {1: (_DialogState1, _DialogState1.migrate)})
 encode_state, decode_state = _FORMAT.encode, _FORMAT.decode

@@ -5,20 +5,35 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from belieftrack.advice import Advisor, Standing, count_questions
 from belieftrack.concepts import ConceptTracker
-from belieftrack.dialog.advice import Advisor
-from belieftrack.dialog.joint import JointTracker
+from belieftrack.dialog.format_1 import take_over
+from belieftrack.dialog.goals import DirectoryGoals, Outcome, goals_of
 from belieftrack.dialog.model import Model
 from belieftrack.dialog.pairing import admit, take_turn
 from belieftrack.dialog.state import DialogState, Tracks
 from belieftrack.domain import Domain
 from belieftrack.errors import EventError
 from belieftrack.evidence import Prompt, Turn
-from belieftrack.messages import AsrResult, Belief, Event, Label, SystemAct, SystemAction
-from belieftrack.partitions import Branch, Head
+from belieftrack.evidence.callers import concept_of
+from belieftrack.evidence.pooling import Pool
+from belieftrack.matching import matchers_of
+from belieftrack.messages import (
+    AsrResult,
+    Belief,
+    Event,
+    Hypothesis,
+    Inform,
+    Interpretation,
+    Label,
+    Request,
+    SystemAct,
+    SystemAction,
+)
+from belieftrack.partitions import Branch
 from belieftrack.understanding.parses import group_interpretations
 from belieftrack.understanding.prompts import read_prompt
-from belieftrack.understanding.text import Reading, TextReader
+from belieftrack.understanding.turns import Understanding
 from belieftrack.understanding.vendors import read_vendor
 
 _NEW_DIALOG, _NO_PROMPT = DialogState(), Prompt([])
@@ -31,14 +46,15 @@ class Tracker:
         self,
         domain: Domain,
         model: Model | None = None,
-        observe: Callable[[Turn, Head], None] | None = None,
+        observe: Callable[[Turn, Outcome], None] | None = None,
     ) -> None:
-        """`observe` is shown each turn that is applied, with the partitions' head after it."""
+        """`observe` is shown each turn that is applied, with what it led to."""
         self.domain = domain
         self.model = model or Model()
         self._slots = domain.spec.slots
-        self.reader = TextReader(domain, self.model.text)
-        self._joint = JointTracker(domain, self.reader)
+        self.matchers = matchers_of(domain, self.model.text)
+        self._understanding = Understanding(domain, self.matchers)
+        self._goals = goals_of(domain, self.matchers)
         self._observe = observe
         self._fingerprint = domain.directory.fingerprint if domain.directory else ""
         self._concepts = ConceptTracker(domain, self.model.concepts)
@@ -53,8 +69,16 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Run every compiled function once, so that no caller waits for numba."""
-        for part in (self.reader, self._joint, self._concepts):
-            part.warm_up()
+        self._concepts.warm_up()
+        for slot in self._slots:
+            parses = [Interpretation([Inform({slot: "?"})], 0.5)]
+            heard = AsrResult("", 0, [Hypothesis("1")], "log", parses, system=[Request([slot])])
+            state, _ = self.step(None, heard)
+            if partitions := state.tracks.partitions:
+                reloaded = replace(state.tracks, partitions=replace(partitions, fingerprint=""))
+                self.step(replace(state, tracks=reloaded), replace(heard, turn=1))
+        if self.domain.directory:
+            self.probabilities(None, [0])
 
     def step(self, state: DialogState | None, event: Event) -> tuple[DialogState, list[Belief]]:
         """Apply one event to its dialog's state, which is None for a new dialog.
@@ -90,13 +114,14 @@ class Tracker:
 
     def tree(self, state: DialogState | None) -> list[Branch]:
         """Every partition of the dialog's latest belief, parents before their children."""
-        tracks = (state or _NEW_DIALOG).tracks
-        return self._joint.tree(tracks.partitions, tracks.text)
+        tracks = self._current((state or _NEW_DIALOG).tracks)
+        return self._goals.branches(tracks.partitions, tracks.evidence)
 
     def probabilities(self, state: DialogState | None, rows: Sequence[int]) -> list[float]:
         """The latest belief in these rows of the directory, whether or not they are in its head."""
-        tracks = (state or _NEW_DIALOG).tracks
-        return self._joint.probabilities(tracks.partitions, tracks.text, rows)
+        assert isinstance(self._goals, DirectoryGoals)
+        tracks = self._current((state or _NEW_DIALOG).tracks)
+        return self._goals.probabilities(tracks.partitions, tracks.evidence, rows)
 
     def _stored_prompt(self, acts: list[SystemAct]) -> Prompt:
         """Acts that were sound on arrival may name a slot that a reload has since removed."""
@@ -117,23 +142,45 @@ class Tracker:
         parsed = group_interpretations(result.interpretations, self._slots)
         return Turn(result.turn, prompt, result, parsed)
 
-    def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
-        if turn.prompt.restart:
-            tracks = Tracks()
-        if tracks.concepts and tracks.directory != self._fingerprint:
-            tracks = replace(tracks, concepts=self._concepts.forget_erased(tracks.concepts))
-        reading: Reading | None = None
-        if turn.result.nbest:
-            reading = self.reader.read(turn.prompt, turn.result)
-            turn = replace(turn, spoken=reading.spoken)
-        partitions, text, head = self._joint.update(tracks.partitions, tracks.text, turn, reading)
-        if self._observe:
-            self._observe(turn, head)
-        concepts, report = self._concepts.update(
-            tracks.concepts, turn, head.marginals, head.unlisted
+    def _current(self, tracks: Tracks) -> Tracks:
+        """The tracks as this domain has them, if another wrote them."""
+        if tracks.inherited:
+            pool = Pool(self.domain.spec, self.matchers, {})
+            take_over(tracks.inherited, self.matchers, pool)
+            partitions, evidence = self._goals.catch_up(tracks.partitions, pool)
+            concepts = {s: c for s, c in tracks.concepts.items() if s in self._concepts.slots}
+            return Tracks(evidence, partitions, concepts, tracks.questions)
+        same = (
+            tracks.directory == self._fingerprint and tracks.evidence.keys() <= self._slots.keys()
         )
-        misfits = self._joint.misfits(text, head)
-        advised, advice = self._advisor.advise(tracks.advice, turn, head, report, misfits)
+        if same or not tracks.evidence:
+            return tracks
+        pool = Pool(self.domain.spec, self.matchers, tracks.evidence)
+        return replace(tracks, evidence=pool.forget_erased())
+
+    def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
+        tracks = Tracks() if turn.prompt.restart else self._current(tracks)
+        turn = self._understanding.observe(turn)
+        pool = Pool(self.domain.spec, self.matchers, tracks.evidence)
+        outcome = self._goals.update(tracks.partitions, pool, turn)
+        partitions, evidence, head, concepts, agreement = outcome
+        if self._observe:
+            self._observe(turn, outcome)
+
+        followed = tracks.concepts
+        if self._concepts.slots:
+            posteriors = {slot: heard.posterior for slot, heard in evidence.items()}
+            followed, revised = self._concepts.update(followed, turn, posteriors, head.marginals)
+            concepts = concepts | revised
+        concepts = concepts | {
+            slot: concept_of(heard, heard.posterior)
+            for slot, heard in evidence.items()
+            if slot not in concepts
+        }
+
+        questions = count_questions(tracks.questions, turn)
+        standing = Standing(head, concepts, agreement, evidence, questions)
+        advice = self._advisor.advise(standing)
         belief = Belief(
             dialog_id=turn.result.dialog_id,
             turn=turn.number,
@@ -141,8 +188,9 @@ class Tracker:
             listings=head.listings,
             unlisted=head.unlisted,
             partitions=head.partitions,
-            concepts=report,
+            concepts=concepts,
             advice=advice,
-            hints=self._advisor.hints(advice, head, report),
+            hints=self._advisor.hints(advice, standing),
+            agreement=agreement,
         )
-        return Tracks(partitions, concepts, advised, text, self._fingerprint), belief
+        return Tracks(evidence, partitions, followed, questions, self._fingerprint), belief

@@ -1,6 +1,7 @@
 """Slots, the domain file, and the directory with its index."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from belieftrack.domain.cache import open_directory
 from belieftrack.domain.directory import Directory
 from belieftrack.domain.sources import open_source
 from belieftrack.domain.spec import DomainSpec, Slot, read_spec
+from belieftrack.languages import Language
+from belieftrack.languages.lattice import Lattices
+from belieftrack.slot_types import TYPES, SlotType
 
 __all__ = ["Directory", "Domain", "DomainSpec", "Slot", "change_stamp"]
 
@@ -28,12 +32,24 @@ class Domain:
         spec, folder = read_spec(Path(path)), Path(path).resolve().parent
         return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
 
+    @cached_property
+    def language(self) -> Language:
+        return Language.load(self.spec.language, self.folder)
+
+    @cached_property
+    def types(self) -> dict[str, SlotType]:
+        """Each slot's type."""
+        language, lattices = self.language, Lattices(self.language)
+        return {
+            name: TYPES[slot.type](language, lattices) for name, slot in self.spec.slots.items()
+        }
+
     @property
     def fingerprint(self) -> str:
         """Of the settings and the language file. Where the rows come from does not count."""
         directory = self.spec.directory
         settings = msgspec.structs.asdict(self.spec) | {
-            "directory": directory and (directory.unlisted, directory.relatives)
+            "directory": directory and (directory.unlisted, directory.relatives, directory.stale)
         }
         content = msgspec.json.encode(settings) + _language_file(self.spec, self.folder)
         return blake2b(content, digest_size=4).hexdigest()

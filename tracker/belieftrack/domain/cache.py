@@ -27,7 +27,7 @@ from belieftrack.domain.store import (
 from belieftrack.errors import DomainError
 
 log = logging.getLogger(__name__)
-_VERSION = code_version(sorted(Path(__file__).parent.rglob("*.py")))
+_VERSION = code_version("packed.py", "domain", "slot_types")
 
 
 class _Manifest(Struct):
@@ -48,7 +48,7 @@ def open_directory(spec: DomainSpec, folder: Path) -> Directory:
             (n, s.column, s.type, s.date_order, s.first_year) for n, s in spec.listed_slots.items()
         ]
         reading = msgspec.structs.replace(
-            directory, source="", unlisted=0.0, relatives=0.0, password_file=None
+            directory, source="", unlisted=0.0, relatives=0.0, stale=None, password_file=None
         )
         entry = root / "indexes" / digest([_VERSION, source.origin, stamp, reading, slots])
         try:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights, read_rows
-from belieftrack.domain.words import UNKNOWN, Codes, look_up, pack, unpack
+from belieftrack.domain.index import Column, Index, build_index, rank_weights, read_rows
+from belieftrack.packed import UNKNOWN, Codes, Floats, look_up, pack, unpack
 
 
 def fingerprint(slots: Sequence[str], index: Index) -> str:
@@ -82,13 +82,6 @@ class Directory:
         """Each value's prior probability."""
         codes = self.codes(slot, values)
         return np.where(codes == UNKNOWN, 0.0, self.index.masses[codes] / self.total_weight)
-
-    def lone_rows(self, slot: str) -> int:
-        """How many rows have a value of their own. By Good and Turing, new ones are as common."""
-        codes = self.code_range(slot)
-        return int(
-            np.count_nonzero(np.diff(self.index.postings[codes.start : codes.stop + 1]) == 1)
-        )
 
     def listing_id(self, row: int) -> str:
         return str(self._id_text[self._id_starts[row] : self._id_starts[row + 1] - 1], "utf-8")

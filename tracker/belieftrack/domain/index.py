@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, four_bytes, inlined
-from belieftrack.domain.words import Bytes, Codes, Offsets, freeze, index_words, word_starts
+from belieftrack.packed import Bytes, Codes, Floats, Offsets, freeze, index_words, word_starts
 
-Floats = NDArray[np.float64]
 # Where some cells start, the bytes that each takes, a mask for those, and what to add to them.
 Stretch = tuple[int, int, int, int]
 

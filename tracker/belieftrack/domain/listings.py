@@ -12,11 +12,12 @@ from duckdb import DuckDBPyConnection
 
 from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import TIME_OF_DAY, DateError, normalise_dates
-from belieftrack.domain.index import Column, Floats, Index, build_index, rank_weights
+from belieftrack.domain.index import Column, Index, build_index, rank_weights
 from belieftrack.domain.spec import DomainSpec, Slot
-from belieftrack.domain.words import pack
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
+from belieftrack.packed import Floats, pack
+from belieftrack.slot_types import TYPES
 
 _NOTHING = f"""('{"', '".join(NOTHING)}')"""
 _NUMBERS = {
@@ -36,10 +37,11 @@ def index_listings(
     titles |= {"id": directory.id, "weight": directory.weight}
     listings = _Listings(db, {name: title for name, title in titles.items() if title}, spec.columns)
     for name, slot in slots.items():
-        listings.check_values(name, slot.type in ("code", "digits"))
-        if slot.type in ("code", "digits", "number"):
+        kind = TYPES[slot.type]
+        listings.check_values(name, kind.exact_cells)
+        if kind.whole_cells:
             listings.drop_point_zero(name)
-        if slot.type == "date":
+        if kind.dated_cells:
             listings.normalise_dates(name, slot)
     if directory.weight:
         listings.parse_weights(decimal)

@@ -5,24 +5,21 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
+from belieftrack.section import Section
+from belieftrack.slot_types import TYPES, TypeName
 
-SlotType = Literal["phrase", "name", "code", "digits", "date", "time", "number"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0, le=1e15)]
 
 
-class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """A misspelt key is refused, since ignoring it would silently change the beliefs."""
-
-
 class Slot(Section, frozen=True):
     column: str | None = None
-    type: SlotType = "phrase"
+    type: TypeName = "phrase"
     values: list[str] = []
     prior: dict[str, Weight] = {}
     aliases: dict[str, list[str]] = {}
@@ -37,6 +34,7 @@ class DirectorySpec(Section, frozen=True):
     weight: str | None = None
     unlisted: Share = 0.05
     relatives: Share = 0.1  # of the unlisted callers
+    stale: Share | None = None  # that a listed caller gives another value than their row's
     # For CSV files.
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None
@@ -49,6 +47,13 @@ class DirectorySpec(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.table and self.query:
             raise ValueError("Give a `table` or a `query`, not both")
+
+    @property
+    def stale_share(self) -> float:
+        """Unless told otherwise, a directory that lacks nobody is taken to be right as well."""
+        if self.stale is not None:
+            return self.stale
+        return 0.01 if self.unlisted else 0.0
 
 
 class PartitionSpec(Section, frozen=True):
@@ -69,6 +74,7 @@ class UserSpec(Section, frozen=True):
     repeat_confirmed: Annotated[float, Meta(gt=0, le=1)] = 0.02
     wrong_answer: Share = 0.0
     goal_change: Share = 0.0
+    errors_repeat: Share | None = None  # by default, as fitted for each channel
 
 
 class AdviceSpec(Section, frozen=True):
@@ -96,7 +102,7 @@ class DomainSpec(Section, frozen=True):
                 raise ValueError(f"Slot `{name}` has a `prior` for a value not among its `values`")
             if len(set(slot.values)) < len(slot.values) or "" in slot.values:
                 raise ValueError(f"Slot `{name}` has a value that is empty or given twice")
-            if (slot.date_order or slot.first_year) and slot.type != "date":
+            if (slot.date_order or slot.first_year) and not TYPES[slot.type].dated_cells:
                 raise ValueError(f'Slot `{name}` needs type = "date" for its date settings')
         if self.directory and not 1 <= len(self.listed_slots) <= MAX_DIRECTORY_SLOTS:
             raise ValueError(

@@ -20,9 +20,13 @@ T = TypeVar("T")
 DAMAGED = (OSError, ValueError, EOFError, msgspec.DecodeError)
 
 
-def code_version(writers: Iterable[Path]) -> str:
-    """A format's version is a digest of the code that writes it."""
-    return blake2b(b"".join(module.read_bytes() for module in writers)).hexdigest()
+def code_version(*writers: str) -> str:
+    """A format's version is a digest of the package's modules and folders that write it."""
+    package = Path(__file__).parents[1]
+    modules = [
+        m for m in sorted(package.rglob("*.py")) if m.relative_to(package).parts[0] in writers
+    ]
+    return blake2b(b"".join(module.read_bytes() for module in modules)).hexdigest()
 
 
 def digest(key: object) -> str:

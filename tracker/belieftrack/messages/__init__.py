@@ -19,6 +19,7 @@ from belieftrack.messages.acts import (
 from belieftrack.messages.beliefs import (
     Accept,
     Advice,
+    Agreement,
     Belief,
     ConceptBelief,
     GiveUp,
@@ -43,6 +44,7 @@ __all__ = [
     "Accept",
     "Advice",
     "Affirm",
+    "Agreement",
     "AsrResult",
     "Belief",
     "Choose",

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from belieftrack.messages.acts import Act, Confirm, Request, Values
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
+Agreement = Literal["same", "differs", "unclear"]
 
 
 class Listing(Struct, frozen=True, gc=False):
@@ -69,6 +70,7 @@ Advice = Request | Confirm | Accept | GiveUp
 class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
     """A full snapshot after one turn. `version` counts the turns applied.
 
+    `agreement` sets each directory slot that the caller has given beside the first listing's value.
     `hints` are phrases for the recogniser. They hold stored details: never say them to the caller.
     """
 
@@ -81,3 +83,4 @@ class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
     concepts: dict[str, ConceptBelief]
     advice: Advice | None = None
     hints: list[str] = []
+    agreement: dict[str, Agreement] = {}

@@ -9,6 +9,8 @@ teaches the model what a value that no row has sounds like.
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial, reduce
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -17,22 +19,24 @@ from msgspec.structs import replace
 
 from belieftrack.dialog import Tracker
 from belieftrack.domain import Domain
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN
 from belieftrack.errors import EventError
-from belieftrack.evidence import Turn
+from belieftrack.evidence import Observation, Turn
+from belieftrack.evidence.combining import combine
+from belieftrack.matching import Matcher, TextModel
+from belieftrack.matching.alignment import EXACT, GUESSED, STRAY
+from belieftrack.matching.matcher import MAX_SCORE
+from belieftrack.matching.model import NAMES, Calibration, calibrations
 from belieftrack.messages import AsrResult, Event, Label
 from belieftrack.offline.replay import Replay
-from belieftrack.understanding.text import Language, TextModel
-from belieftrack.understanding.text.matching import MAX_SCORE, Attempt, Matcher
-from belieftrack.understanding.text.model import NAMES, Calibration, Channel, calibrations
-from belieftrack.understanding.text.pooling import pool
+from belieftrack.packed import Floats
+from belieftrack.slot_types import Channel
 
-CANDIDATES, SAMPLE = 40, 23
-_WIDTH = 1 + CANDIDATES + SAMPLE
+CANDIDATES, SAMPLE, LITERAL = 40, 23, 9
+_WIDTH = 1 + CANDIDATES + SAMPLE + LITERAL
 LEAST_EXAMPLES = 30  # a channel with fewer keeps its default
 NOVEL = 0.2  # the share of the fit that goes to values taken out
 PULL = 4.0  # towards the starting weights, in examples' worth
+MOST_REPEAT = 0.8  # labels hold few strangers, so they flatter the worth of a further attempt
 CONTRADICTED = -1.0  # a log likelihood ratio
 _BOUNDS = {"bias": (-20, 20)} | dict.fromkeys(
     ("confidence", "information", "exact", "sole", "rank", "support"), (0, 20)
@@ -45,6 +49,9 @@ class Trial(NamedTuple):
     channel: Channel
     features: Floats  # a line for each candidate
     complete: bool
+    literal: (
+        Floats  # the prior, as a novel value, of each candidate that the words say as they stand
+    )
 
 
 class Example(NamedTuple):
@@ -57,8 +64,7 @@ class Example(NamedTuple):
 
 def fit_text(domain: Domain, events: Iterable[Event]) -> TextModel | None:
     """The channels that these events can fit, or None if there is none."""
-    language = Language.load(domain.spec.language, domain.folder)
-    return fit(collect(domain, events), calibrations(language.name))
+    return fit(collect(domain, events), calibrations(domain.language.name))
 
 
 def collect(domain: Domain, events: Iterable[Event]) -> list[Example]:
@@ -75,18 +81,16 @@ def collect(domain: Domain, events: Iterable[Event]) -> list[Example]:
                 log.feed(event)
     list(log.finish())
 
-    heard: dict[tuple[str, str, str], dict[str, Attempt]] = {}
+    heard: dict[tuple[str, str, str], list[Observation]] = {}
     for turn in turns:
         call = turn.result.dialog_id
         truth = truths.get((call, None), {}) | truths.get((call, turn.number), {})
-        for slot, (attempt, *_) in tracker.reader.read(turn.prompt, turn.result).heard.items():
-            if truth.get(slot) and attempt.chance == 1:
-                heard.setdefault((call, slot, truth[slot]), {}).setdefault(
-                    attempt.channel + attempt.gist, attempt
-                )
+        for slot, (*_, view) in turn.observations.items():
+            if truth.get(slot) and view.attempt and view.attempt.chance == 1:
+                heard.setdefault((call, slot, truth[slot]), []).append(view)
     return [
-        _example(call, tracker.reader.matchers[slot], value, list(attempts.values()))
-        for (call, slot, value), attempts in heard.items()
+        _example(call, tracker.matchers[slot], value, observations)
+        for (call, slot, value), observations in heard.items()
     ]
 
 
@@ -105,29 +109,36 @@ def _truths(domain: Domain, labels: list[Label]) -> dict[tuple[str, int | None],
     return truths
 
 
-def _example(dialog_id: str, matcher: Matcher, value: str, attempts: list[Attempt]) -> Example:
-    lexicon = matcher.lexicon
-    true = int(lexicon.places([value])[0])
-    merits: dict[int, float] = {}
+def _example(dialog_id: str, matcher: Matcher, true: str, heard: list[Observation]) -> Example:
+    known, attempts = matcher.known, [each.attempt for each in heard if each.attempt]
+    merits: dict[str, float] = {}
     for attempt in attempts:
-        found = matcher.search(attempt, 2 * CANDIDATES)
-        for place, score in zip(found.places.tolist(), found.scores.tolist(), strict=True):
-            merits[place] = max(merits.get(place, score), score)
-    rivals = sorted(merits.keys() - {true}, key=lambda place: (-merits[place], place))
-    near = [max(true, 0), *rivals[:CANDIDATES]]
+        for value, ratio in matcher.search(attempt, [], 2 * CANDIDATES).ratios().items():
+            merits[value] = max(merits.get(value, ratio), ratio)
+    near = [true, *sorted(merits.keys() - {true}, key=lambda v: (-merits[v], v))[:CANDIDATES]]
     # Without a sample of the rest, only true values would ever be seen to match badly.
-    drawn = np.random.default_rng(crc32(dialog_id.encode())).integers(lexicon.size, size=SAMPLE)
-    places = np.array([*near, *drawn[~np.isin(drawn, [true, *near[1:]])]], np.int32)
-    shares = np.zeros(_WIDTH)
-    shares[: len(places)] = lexicon.shares(places)
-    shares[len(near) :] *= lexicon.size / SAMPLE
-    shares[0] *= true != UNKNOWN
+    drawn = np.random.default_rng(crc32(dialog_id.encode())).integers(known.size, size=SAMPLE)
+    sample = [v for v in dict.fromkeys(known.values(drawn.astype(np.int32))) if v not in near]
+    said = [*dict.fromkeys(chain(*(each.likelihood.named for each in heard)))]
+    literal = [said[place] for place in known.priors(said)[1] if said[place] != true][:LITERAL]
+    values, shares = near + sample + literal, np.zeros(_WIDTH)
+    priors, novel = known.priors(values)
+    shares[: len(values)] = priors / (1 - known.novel)
+    shares[novel] = 0
+    shares[len(near) :] *= known.size / SAMPLE
     trials = []
-    for attempt in attempts:
-        counts, features = matcher.match(attempt, places).features, np.zeros((_WIDTH, len(NAMES)))
+    for observation, attempt in zip(heard, attempts, strict=True):
+        matches, features = matcher.match(attempt, values), np.zeros((_WIDTH, len(NAMES)))
+        counts = matches.features[[matches.values.index(value) for value in values]]
         features[:, :2] = 1.0, attempt.sureness
         features[: len(counts), 2 : 2 + counts.shape[1]] = counts
-        trials.append(Trial(attempt.channel, features, attempt.complete))
+        as_novel = np.zeros(_WIDTH)
+        as_novel[novel] = [
+            known.type.prior(values[n]) * (values[n] in observation.likelihood.named) for n in novel
+        ]
+        if known.open and counts[0, EXACT] and not counts[0, [GUESSED, STRAY]].any():
+            as_novel[0] = known.type.prior(true)
+        trials.append(Trial(attempt.channel, features, attempt.complete, as_novel))
     return Example(dialog_id, shares, trials)
 
 
@@ -168,10 +179,18 @@ def _log_ratios(
 ) -> Floats:
     """How much likelier the attempts make the true value, under each share for repeats."""
     scores = [trial.features @ channels[trial.channel].vector() for trial in example.trials]
-    gains = list(np.logaddexp(0, scores))
-    pooled = np.array([pool(gains, repeat) for repeat in repeats])
-    ratios: Floats = pooled[:, 0] - np.log1p(np.expm1(pooled) @ example.shares)
-    return ratios
+    # The last column stands for every value that is no candidate.
+    lines = [np.append(np.logaddexp(0, each), 0.0) for each in scores]
+    ratios = []
+    for repeat in repeats:
+        pooled = reduce(partial(_pool, echo=1 - repeat), lines)[:-1]
+        ratios.append(pooled[0] - np.log1p(np.expm1(pooled) @ example.shares))
+    return np.array(ratios)
+
+
+def _pool(earlier: Floats, later: Floats, echo: float) -> Floats:
+    both = combine(earlier, later, echo)
+    return both - both.item(-1)
 
 
 def _fit_weights(own: list[tuple[Floats, Trial]], start: Calibration) -> Calibration:
@@ -184,20 +203,24 @@ def _fit_weights(own: list[tuple[Floats, Trial]], start: Calibration) -> Calibra
     novel_features = np.zeros((len(own), len(NAMES) + 2))
     novel_features[:, [1, -2, -1]] = [(t.features[0, 1], 1, t.complete) for _, t in own]
     origin = np.array([*start.vector(), start.novel, start.complete])
-    known = shares[:, 0] > 0
+    known, literal = shares[:, 0] > 0, np.array([trial.literal for _, trial in own])
+    as_said = literal[:, 0] > 0
     listed, unlisted = (1 - NOVEL) * known, np.where(known, NOVEL, 1.0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds = np.exp(np.minimum(features @ weights[:-2], MAX_SCORE)).reshape(shares.shape)
         novel, masses = np.exp(novel_features @ weights), (1 - NOVEL) * shares * odds
-        without = 1 + NOVEL * novel + masses[:, 1:].sum(axis=1)
-        total = without + masses[:, 0]
-        value = listed @ np.log(total / (1 + odds[:, 0])) + unlisted @ np.log(without / (1 + novel))
+        said = literal * odds  # the true value is novel only when it is taken out
+        rivals = 1 + NOVEL * (novel + said[:, 1:].sum(axis=1)) + masses[:, 1:].sum(axis=1)
+        total, without = rivals + masses[:, 0], rivals + NOVEL * said[:, 0]
+        own = np.where(as_said, said[:, 0], 1 + novel)
+        value = listed @ np.log(total / (1 + odds[:, 0])) + unlisted @ np.log(without / own)
 
         both = listed / total + unlisted / without
-        slopes = masses * both[:, None]
+        slopes = (masses + NOVEL * said) * both[:, None]
         slopes[:, 0] = listed * (masses[:, 0] / total - odds[:, 0] / (1 + odds[:, 0]))
-        gradient = (NOVEL * novel * both - unlisted * novel / (1 + novel)) @ novel_features
+        slopes[:, 0] += unlisted * (NOVEL * said[:, 0] / without - as_said)
+        gradient = (novel * (NOVEL * both - unlisted * ~as_said / own)) @ novel_features
         gradient[:-2] += slopes.ravel() @ features
         gap = weights - origin
         return value + PULL * gap @ gap / 2, gradient + PULL * gap
@@ -211,7 +234,7 @@ def _fit_weights(own: list[tuple[Floats, Trial]], start: Calibration) -> Calibra
 
 
 def _fit_repeat(examples: list[Example], channels: dict[Channel, Calibration]) -> float:
-    """The share for further attempts under which the true values are likeliest."""
-    choices = np.linspace(0, 1, 21)
+    """The chance of erring afresh under which the true values are likeliest."""
+    choices = np.linspace(0, MOST_REPEAT, 17)
     ratios = [_log_ratios(example, channels, choices) for example in examples if example.shares[0]]
     return round(float(choices[np.sum(ratios, axis=0).argmax()]), 2)

@@ -8,8 +8,19 @@ which case the root gets what is left.
 import numpy as np
 
 from belieftrack.compiled import compiled, inlined
-from belieftrack.domain.index import Arrays, Floats, Index
-from belieftrack.domain.words import UNKNOWN, Codes, Offsets
+from belieftrack.domain.index import Arrays, Index
+from belieftrack.packed import UNKNOWN, Codes, Floats, Offsets
+from belieftrack.partitions.row_scan import (
+    BY,
+    END,
+    ENTRY_BITS,
+    START,
+    TARGET,
+    WANTED,
+    Marks,
+    high_bits,
+    walk_rows,
+)
 from belieftrack.partitions.tree import (
     ALIVE,
     EQUALS,
@@ -20,17 +31,6 @@ from belieftrack.partitions.tree import (
     UNLISTED,
     UNTIL,
     Nodes,
-)
-from belieftrack.partitions.walking import (
-    BY,
-    END,
-    ENTRY_BITS,
-    START,
-    TARGET,
-    WANTED,
-    Marks,
-    high_bits,
-    walk_rows,
 )
 
 # Most rows of a branch fit no entry and are dropped at a glance; every row of an entry is counted.

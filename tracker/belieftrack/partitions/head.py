@@ -1,155 +1,136 @@
 """The head of the belief: leading listings, partitions and marginals."""
 
-import numpy as np
-from msgspec import Struct, msgpack
-from numpy.typing import NDArray
+from typing import NamedTuple
 
-from belieftrack.compiled import compiled, inlined, prefetch
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Bytes, Codes, Texts
-from belieftrack.evidence import Marginals
+import numpy as np
+from msgspec import Struct
+
+from belieftrack.compiled import compiled, inlined
 from belieftrack.messages import Listing, PartitionBelief
-from belieftrack.partitions.describing import put_partition, room_for_partition
-from belieftrack.partitions.ranking import CODES, NODE, ROW
+from belieftrack.packed import Codes, Floats
+from belieftrack.partitions.describing import describe, sketch
+from belieftrack.partitions.ranking import CODES, NODE
 from belieftrack.partitions.space import Space
 from belieftrack.partitions.tree import EQUALS, OPEN, ROOT, UNLISTED, Nodes, belief_of
-from belieftrack.partitions.writing import (
-    HEADER_BYTES,
-    INTEGER,
-    LIST,
-    MAP,
-    constant,
-    length,
-    put_constant,
-    put_header,
-    put_probability,
-    put_word,
-)
 
 LISTINGS, PARTITIONS, VALUES = 5, 4, 5
 NEGLIGIBLE = 1e-4
 
+# The head of each slot's marginal distribution: slot -> value -> probability.
+Marginals = dict[str, dict[str, float]]
 
-class Head(Struct, frozen=True, gc=False, array_like=True):
+
+class Head(Struct, frozen=True, gc=False):
     unlisted: float = 0.0
     partitions: list[PartitionBelief] = []
     marginals: Marginals = {}  # of listed callers only, most probable first
     listings: list[Listing] = []
-    rows: list[int] = []  # each listing's row in the directory
 
 
-_heads, _partitions = msgpack.Decoder(Head), msgpack.Decoder(PartitionBelief)
-_ID, _P = constant("id"), constant("p")
+class Contenders(NamedTuple):
+    """The leading rows."""
+
+    found: Codes  # as `ranking.rank` gives them
+    chances: Floats
+    rows: list[int]
+    values: list[dict[str, str]]
 
 
-def read_head(space: Space, nodes: Nodes, weights: Floats, found: Codes, chances: Floats) -> Head:
-    texts = space.names, space.values, space.ids
-    return _heads.decode(_write(*texts, nodes, weights, found, chances, space.exclusive).data)
-
-
-def describe(space: Space, nodes: Nodes, weights: Floats, node: int) -> PartitionBelief:
-    texts = space.names, space.values
-    out = np.empty(room_for_partition(*texts, nodes), np.uint8)
-    end = put_partition(out, 0, *texts, nodes, weights, node, space.exclusive)
-    return _partitions.decode(out[:end].data)
-
-
-@compiled
-def _write(
-    names: Texts,
-    values: Texts,
-    ids: Texts,
-    nodes: Nodes,
-    weights: Floats,
-    found: Codes,
-    chances: Floats,
-    exclusive: bool,
-) -> Bytes:
-    """A `Head`."""
-    width, room = (
-        nodes.shape[1] - EQUALS,
-        (PARTITIONS + 2) * room_for_partition(names, values, nodes),
-    )
-    for line in range(len(found)):
-        prefetch(ids[0], ids[1][found[line, ROW]])
-        room += 40 + length(ids, found[line, ROW])
-        for slot in range(width):
-            room += 20 + length(values, found[line, CODES + slot])
-    out = np.empty(room, np.uint8)
-    at = put_probability(out, put_header(out, 0, LIST, 5), belief_of(weights, UNLISTED))
-
-    leaders = _leaders(weights)
-    at = put_header(out, at, LIST, len(leaders))
-    for node in leaders:
-        at = put_partition(out, at, names, values, nodes, weights, node, exclusive)
-
-    at = put_header(out, at, MAP, width)
-    codes, shares = np.empty(len(nodes) + len(found), np.int32), np.empty(len(nodes) + len(found))
-    for slot in range(width):
-        header = put_word(out, at, names, slot)
-        at, count = header + HEADER_BYTES, 0
-        for place in range(_marginal(nodes, weights, found, chances, slot, codes, shares)):
-            if length(values, codes[place]):
-                at = put_probability(out, put_word(out, at, values, codes[place]), shares[place])
-                count += 1
-        put_header(out, header, MAP, count)
-
-    at = put_header(out, at, LIST, len(found))
-    for line in range(len(found)):
-        at = put_word(
-            out, put_constant(out, put_header(out, at, MAP, 2), _ID), ids, found[line, ROW]
-        )
-        at = put_probability(out, put_constant(out, at, _P), chances[line])
-    at = put_header(out, at, LIST, len(found))
-    for line in range(len(found)):
-        at = put_header(out, at, INTEGER, found[line, ROW])
-    return out[:at]
+def read_head(
+    space: Space, nodes: Nodes, weights: Floats, leading: Contenders, odds: bytes
+) -> tuple[Head, list[float]]:
+    """The head, and each contender's probability. `odds` are as `allow_for` takes them."""
+    found, chances, exclusive = leading.found, leading.chances, space.exclusive
+    numbers, sketches, codes, shares = _lead(nodes, weights, found, chances, odds, exclusive)
+    unlisted, *beliefs = numbers.tolist()
+    p, names, marginals = beliefs[: len(found)], space.names, {}
+    for slot, line, line_shares in zip(space.slots, codes.tolist(), shares.tolist(), strict=True):
+        marginals[slot] = {
+            names[code]: line_shares[at] for at, code in enumerate(line) if code >= 0
+        }
+        marginals[slot].pop("", None)
+    listings = list(map(Listing, map(space.listing_id, leading.rows), p))
+    listings.sort(key=lambda listing: -listing.p)
+    partitions = describe(space, sketches, beliefs[len(found) :])
+    return Head(unlisted, partitions, marginals, listings), p
 
 
 @compiled
-def _leaders(weights: Floats) -> NDArray[np.int64]:
-    left, chosen = np.empty(len(weights)), np.empty(PARTITIONS, np.int64)
+def allow_for(
+    weights: Floats, found: Codes, chances: Floats, odds: bytes
+) -> tuple[Floats, Floats, float]:
+    """Each node's belief and each found row's, with more callers, and what scaled the others.
+
+    `odds` has two for each row, against it: of a caller who is that row's too, and of one in none.
+    """
+    more, beliefs, rows = np.frombuffer(odds, np.float64), np.empty(len(weights)), chances.copy()
+    total = 1.0
+    for line, chance in enumerate(chances):
+        total += chance * (more[2 * line] + more[2 * line + 1])
     for node in range(len(weights)):
-        left[node] = belief_of(weights, node)
-    for size in range(PARTITIONS):
-        best = ROOT
-        for node in range(ROOT, len(left)):
-            best = node if left[node] > left[best] else best
-        if size and left[best] < NEGLIGIBLE:
-            return chosen[:size]
-        chosen[size], left[best] = best, -1.0
-    return chosen
+        beliefs[node] = belief_of(weights, node) / total
+    for line, chance in enumerate(chances):
+        rows[line] = min(chance * (1 + more[2 * line]) / total, 1.0)
+        beliefs[found[line, NODE]] += chance * more[2 * line] / total
+        beliefs[UNLISTED] += chance * more[2 * line + 1] / total
+    for node, belief in enumerate(beliefs):
+        beliefs[node] = min(belief, 1.0)
+    return beliefs, rows, 1 / total
+
+
+@compiled
+def _lead(
+    nodes: Nodes, weights: Floats, found: Codes, chances: Floats, odds: bytes, exclusive: bool
+) -> tuple[Floats, Codes, Codes, Floats]:
+    """The beliefs in an unlisted caller, the found rows and the leading partitions; a sketch of
+    those; and each slot's leading codes, with their beliefs."""
+    beliefs, rows, _ = allow_for(weights, found, chances, odds)
+    shape = nodes.shape[1] - EQUALS, len(nodes) + len(found) + VALUES
+    codes, shares = np.full(shape, OPEN, np.int32), np.zeros(shape)
+    for slot in range(len(codes)):
+        _marginal(nodes, beliefs, found, rows, slot, codes[slot], shares[slot])
+
+    numbers, leaders, size = np.empty(1 + len(rows) + PARTITIONS), np.empty(PARTITIONS, np.int64), 0
+    numbers[0] = beliefs[UNLISTED]
+    for line, p in enumerate(rows):
+        numbers[1 + line] = p
+    while size < PARTITIONS:
+        best = ROOT + beliefs[ROOT:].argmax()
+        if size and beliefs[best] < NEGLIGIBLE:
+            break
+        leaders[size], numbers[1 + len(rows) + size], beliefs[best] = best, beliefs[best], -1.0
+        size += 1
+    sketches = sketch(nodes, leaders[:size], exclusive)
+    return numbers[: 1 + len(rows) + size], sketches, codes[:, :VALUES], shares[:, :VALUES]
 
 
 @inlined
 def _marginal(
     nodes: Nodes,
-    weights: Floats,
+    beliefs: Floats,
     found: Codes,
     chances: Floats,
     slot: int,
     codes: Codes,
     shares: Floats,
-) -> int:
-    """Write a slot's leading values in falling order, and return their number.
+) -> None:
+    """Fill in a slot's values, in falling order.
 
     A value has the belief of the partitions that have it, and of other partitions' leading rows.
     """
-    size = 0
     for item in range(ROOT, len(nodes) + len(found)):
         if item < len(nodes):
-            code, share = nodes[item, EQUALS + slot], belief_of(weights, item)
+            code, share = nodes[item, EQUALS + slot], beliefs[item]
         else:
             code, share = found[item - len(nodes), CODES + slot], chances[item - len(nodes)]
             share *= nodes[found[item - len(nodes), NODE], EQUALS + slot] == OPEN
         if code == OPEN or share <= NEGLIGIBLE:
             continue
         place = 0
-        while place < size and codes[place] != code:
+        while codes[place] != OPEN and codes[place] != code:
             place += 1
-        size, share = max(size, place + 1), share + (shares[place] if place < size else 0.0)
+        share = min(share + shares[place], 1.0)
         while place > 0 and shares[place - 1] < share:
             codes[place], shares[place] = codes[place - 1], shares[place - 1]
             place -= 1
         codes[place], shares[place] = code, share
-    return min(size, VALUES)

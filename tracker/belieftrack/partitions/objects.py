@@ -9,11 +9,10 @@ from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Codes, as_texts, index_words, pack
 from belieftrack.errors import DomainError
+from belieftrack.packed import UNKNOWN, Codes, Floats, index_words, pack
 from belieftrack.partitions.ranking import CODES
-from belieftrack.partitions.stranger import no_strangers
+from belieftrack.partitions.space import Names
 from belieftrack.partitions.tree import EQUALS, PARENT, ROOT, UNTIL, Nodes
 
 
@@ -69,10 +68,8 @@ class ObjectSpace:
         self.total_prior = float(root.prior())
         self.fingerprint = f"{type(root).__qualname__} {self.total_prior!r}"
         self._root = root
-        self._values = list(dict.fromkeys(values))
-        self.words = index_words([pack(self._values)] * len(slots))
-        self.values, self.names, self.ids = self.words[:2], as_texts(slots), as_texts([])
-        self.strangers = no_strangers(len(self._values) * len(slots), len(slots))
+        self.words = index_words([pack(list(dict.fromkeys(values)))] * len(slots))
+        self.names, self.blanks = Names(self.words), (UNKNOWN,) * len(slots)
 
     def masses(self, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes) -> Floats:
         masses = np.zeros((codes.shape[1], len(nodes)))
@@ -90,9 +87,11 @@ class ObjectSpace:
     def listings(self, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
         return np.empty((0, CODES + len(self.slots)), np.int32), np.empty(0)
 
+    def listing_id(self, row: int) -> str:
+        raise IndexError("A partition class has no listings")
+
     def _named(self, codes: dict[int, int]) -> dict[str, str]:
-        values = self._values
-        return {self.slots[slot]: values[code % len(values)] for slot, code in codes.items()}
+        return {self.slots[slot]: self.names[code] for slot, code in codes.items()}
 
     def _rebuild(self, nodes: Nodes) -> dict[int, Partition]:
         """Repeat the tree's splits and recombinations, in their order."""

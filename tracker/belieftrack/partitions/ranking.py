@@ -3,8 +3,8 @@
 import numpy as np
 
 from belieftrack.compiled import compiled
-from belieftrack.domain.index import Arrays, Floats, Index, cell, code_at, read_row, stretch
-from belieftrack.domain.words import Codes
+from belieftrack.domain.index import Arrays, Index, cell, code_at, read_row, stretch
+from belieftrack.packed import Codes, Floats
 from belieftrack.partitions.counting import rarest
 from belieftrack.partitions.tree import EQUALS, PRIOR, ROOT, Nodes, belief_of, owner
 

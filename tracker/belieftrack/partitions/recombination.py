@@ -14,9 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, inlined
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes
-from belieftrack.partitions.scores import FITS, HEARD, OFF_LIST, SAID
+from belieftrack.packed import Codes, Floats
+from belieftrack.partitions.entries import FITS, HEARD, OFF_LIST, SAID
 from belieftrack.partitions.tree import (
     ALIVE,
     BELIEF,
@@ -194,11 +193,8 @@ def _estimate(
 
 
 @compiled
-def finish(working: Floats, off_list: float, successor: Places, aside: float) -> Floats:
-    """Lines 15 and 16. An action off the list takes history h to `successor[h]`.
-
-    With probability `aside` the caller said nothing that bears on the goal, and the belief stands.
-    """
+def finish(working: Floats, off_list: float, successor: Places) -> Floats:
+    """Lines 15 and 16. An action off the list takes history h to `successor[h]`."""
     histories = len(successor)
     unseen, gathered = BELIEF + histories, BELIEF + 2 * histories
     weights = np.empty((len(working), BELIEF + working.shape[1] - gathered))
@@ -213,11 +209,10 @@ def finish(working: Floats, off_list: float, successor: Places, aside: float) ->
             weights[node, BELIEF + successor[history]] += off_list * left
         for column in range(BELIEF, weights.shape[1]):
             total += weights[node, column]
-    if not 0 < total < np.inf:
-        total, aside = np.inf, 1.0
+    usable = 0 < total < np.inf  # or else the list fits no goal at all, and the belief stands
     for node in range(len(working)):
         for column in range(BELIEF, weights.shape[1]):
-            weights[node, column] = weights[node, column] / total * (1 - aside)
-        for history in range(histories):
-            weights[node, BELIEF + successor[history]] += aside * working[node, BELIEF + history]
+            weights[node, column] = weights[node, column] / total if usable else 0.0
+        for history in range(0 if usable else histories):
+            weights[node, BELIEF + successor[history]] += working[node, BELIEF + history]
     return weights

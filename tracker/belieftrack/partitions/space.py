@@ -5,12 +5,27 @@ from typing import Protocol
 import numpy as np
 
 from belieftrack.domain import Directory
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes, Texts, Words, as_texts
+from belieftrack.packed import Codes, Floats, WordTable
 from belieftrack.partitions.counting import count
 from belieftrack.partitions.ranking import rank
-from belieftrack.partitions.stranger import Strangers, strangers_of
 from belieftrack.partitions.tree import Nodes
+
+_NAMES_KEPT = 100_000
+
+
+class Names(dict[int, str]):
+    """Each code's value. A belief names much the same values turn after turn, so they are kept."""
+
+    def __init__(self, words: WordTable) -> None:
+        self._text, self._starts = words[0].data, words[1].data
+
+    def __missing__(self, code: int) -> str:
+        if len(self) > _NAMES_KEPT:
+            self.clear()
+        name = self[code] = str(
+            self._text[self._starts[code] : self._starts[code + 1] - 1], "utf-8"
+        )
+        return name
 
 
 class Space(Protocol):
@@ -21,17 +36,17 @@ class Space(Protocol):
     fingerprint: str  # changes whenever a prior may have
     total_prior: float
     exclusive: bool  # whether two values of a slot never fit the same goal
-    words: Words  # the values; one that is not among them fits no goal
-    values: Texts  # the same
-    names: Texts  # of the slots
-    ids: Texts  # of the listings, by row
-    strangers: Strangers
+    words: WordTable  # the values; one that is not among them fits no goal
+    names: Names  # the same, by code
+    blanks: tuple[int, ...]  # each slot's code for an empty cell, or UNKNOWN
 
     def masses(self, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes) -> Floats:
         """At [e, p], the prior of the goals of partition p that fit `codes[:, e]`."""
 
     def listings(self, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
         """The most probable single goals, as `ranking.rank` gives them."""
+
+    def listing_id(self, row: int) -> str: ...
 
 
 class DirectorySpace:
@@ -40,18 +55,17 @@ class DirectorySpace:
     exclusive = True
 
     def __init__(self, directory: Directory) -> None:
-        self.slots = directory.slots
+        self.directory, self.slots, self.words = directory, directory.slots, directory.words
         self.fingerprint = directory.fingerprint
         self.total_prior = directory.total_weight
         index = directory.index
         self._index = tuple(index)  # numba takes a microsecond longer to recognise a named tuple
-        self.words, self.ids = directory.words, (index.id_text, index.id_starts)
-        self.values, self.names = directory.words[:2], as_texts(self.slots)
-        self.strangers = strangers_of(directory)
+        self.names = Names(self.words)
+        self.blanks = tuple([int(directory.codes(slot, [""])[0]) for slot in self.slots])
         self._marks = np.zeros(len(index.masses), np.uint64)
         self.sizes = tuple(
-            (slot, len(directory.code_range(slot)) - int(directory.codes(slot, [""])[0] >= 0))
-            for slot in self.slots
+            (slot, len(directory.code_range(slot)) - (blank >= 0))
+            for slot, blank in zip(self.slots, self.blanks, strict=True)
         )
 
     def masses(self, nodes: Nodes, weights: Floats, slots: Codes, codes: Codes) -> Floats:
@@ -59,3 +73,6 @@ class DirectorySpace:
 
     def listings(self, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
         return rank(self._index, nodes, weights, length)
+
+    def listing_id(self, row: int) -> str:
+        return self.directory.listing_id(row)

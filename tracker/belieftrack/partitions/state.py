@@ -5,11 +5,18 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN, Bytes, Codes, Words, gather, look_up, pack, unpack
+from belieftrack.packed import (
+    UNKNOWN,
+    Bytes,
+    Floats,
+    WordTable,
+    gather,
+    look_up,
+    pack,
+    unpack,
+)
 from belieftrack.partitions.entries import NO_SLOTS, ONE_ENTRY
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.stranger import rearrange
 from belieftrack.partitions.tree import (
     ALIVE,
     BELIEF,
@@ -24,48 +31,44 @@ from belieftrack.partitions.tree import (
 )
 from belieftrack.partitions.user import History
 
+FILLED = 1
+
 
 class PartitionsState(Struct, frozen=True, gc=False, array_like=True):
     fingerprint: str  # of the space in which the priors were counted
     slots: tuple[str, ...]
-    links: bytes  # int32: each node's parent, its end, and a bit for each slot that has a value
-    values: bytes  # those values, packed
+    links: bytes  # int32: for each node its parent, its end, and for each slot FILLED or OPEN
+    values: bytes  # those that are filled, packed
     weights: bytes  # float64
     histories: tuple[History, ...]
-    memory: bytes  # of the unlisted caller
 
 
 def save(
-    space: Space, nodes: Nodes, weights: Floats, histories: tuple[History, ...], memory: bytes
+    space: Space, nodes: Nodes, weights: Floats, histories: tuple[History, ...]
 ) -> PartitionsState:
     links, values = _take_apart(space.words, nodes)
     stored = links.tobytes(), values.tobytes(), weights.tobytes()
-    return PartitionsState(space.fingerprint, space.slots, *stored, histories, memory)
+    return PartitionsState(space.fingerprint, space.slots, *stored, histories)
 
 
-def restore(space: Space, state: PartitionsState) -> tuple[Nodes, Floats, bytes]:
-    """The tree, and the unlisted caller's memory."""
+def restore(space: Space, state: PartitionsState) -> tuple[Nodes, Floats]:
     if state.fingerprint == space.fingerprint and state.slots == space.slots:
-        nodes, weights = _put_together(space.words, state.links, state.values, state.weights)
-        return nodes, weights, state.memory
+        return _put_together(space.words, state.links, state.values, state.weights)
 
     # The directory or the slots have changed. A value or a slot that is gone fits no goal now.
-    links, values, kept = (
-        np.frombuffer(state.links, np.int32).copy(),
-        iter(unpack(state.values)),
-        [],
-    )
-    gone = np.zeros(len(links) // 3, np.bool_)
-    for node, filled in enumerate(links[2::3].tolist()):
-        equals = {slot: next(values) for bit, slot in enumerate(state.slots) if filled >> bit & 1}
-        gone[node] = not equals.keys() <= set(space.slots)
-        links[3 * node + 2] = sum(
-            1 << bit for bit, slot in enumerate(space.slots) if slot in equals
+    links, values = np.frombuffer(state.links, np.int32), iter(unpack(state.values))
+    lines, kept, gone = [], [], []
+    for line in links.reshape(-1, EQUALS + len(state.slots)).tolist():
+        marks = zip(state.slots, line[EQUALS:], strict=True)
+        equals = {slot: next(values) for slot, mark in marks if mark == FILLED}
+        gone.append(not equals.keys() <= set(space.slots))
+        lines.append(
+            [*line[:EQUALS], *(FILLED if slot in equals else OPEN for slot in space.slots)]
         )
         kept += [equals[slot] for slot in space.slots if slot in equals]
-    nodes, weights = _put_together(space.words, links.tobytes(), pack(kept), state.weights)
-    gone |= (nodes[:, EQUALS:] == UNKNOWN).any(axis=1)
-    return *recount(space, nodes, weights, gone), rearrange(state.memory, state.slots, space.slots)
+    stored = np.array(lines, np.int32).tobytes(), pack(kept), state.weights
+    nodes, weights = _put_together(space.words, *stored)
+    return recount(space, nodes, weights, (nodes[:, EQUALS:] == UNKNOWN).any(axis=1) | gone)
 
 
 def recount(
@@ -100,33 +103,27 @@ def forget_markers(space: Space, nodes: Nodes, weights: Floats) -> tuple[Nodes, 
 
 
 @compiled
-def _take_apart(words: Words, nodes: Nodes) -> tuple[Codes, Bytes]:
-    links, codes, size = np.zeros(3 * len(nodes), np.int32), np.empty(nodes.size, np.int32), 0
+def _take_apart(words: WordTable, nodes: Nodes) -> tuple[Nodes, Bytes]:
+    links, codes, size = nodes.copy(), np.empty(nodes.size, np.int32), 0
     for node in range(len(nodes)):
-        links[3 * node], links[3 * node + 1] = nodes[node, PARENT], nodes[node, UNTIL]
-        for slot in range(nodes.shape[1] - EQUALS):
-            if nodes[node, EQUALS + slot] != OPEN:
-                links[3 * node + 2] |= 1 << slot
-                codes[size] = nodes[node, EQUALS + slot]
-                size += 1
+        for column in range(EQUALS, nodes.shape[1]):
+            if nodes[node, column] != OPEN:
+                links[node, column], codes[size], size = FILLED, nodes[node, column], size + 1
     return links, gather(words[0], words[1], codes[:size])
 
 
 @compiled
 def _put_together(
-    words: Words, stored: bytes, values: bytes, numbers: bytes
+    words: WordTable, links: bytes, values: bytes, numbers: bytes
 ) -> tuple[Nodes, Floats]:
-    links, width = np.frombuffer(stored, np.int32), len(words[2]) - 1
-    nodes = np.empty((len(links) // 3, EQUALS + width), np.int32)
+    nodes = np.frombuffer(links, np.int32).copy().reshape(-1, EQUALS + len(words[2]) - 1)
     slots, size = np.empty(nodes.size, np.int32), 0
     for node in range(len(nodes)):
-        for slot in range(width):
-            slots[size] = slot
-            size += links[3 * node + 2] >> slot & 1
+        for column in range(EQUALS, nodes.shape[1]):
+            slots[size], size = column - EQUALS, size + (nodes[node, column] == FILLED)
     codes, size = look_up(words, values, slots[:size]), 0
     for node in range(len(nodes)):
-        nodes[node, PARENT], nodes[node, UNTIL] = links[3 * node], links[3 * node + 1]
-        for slot in range(width):
-            filled = links[3 * node + 2] >> slot & 1
-            nodes[node, EQUALS + slot], size = codes[size] if filled else OPEN, size + filled
+        for column in range(EQUALS, nodes.shape[1]):
+            if nodes[node, column] == FILLED:
+                nodes[node, column], size = codes[size], size + 1
     return nodes, np.frombuffer(numbers, np.float64).copy().reshape(len(nodes), -1)

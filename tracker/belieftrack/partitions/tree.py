@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled, inlined
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import Codes
+from belieftrack.packed import Codes, Floats
 
 Nodes = NDArray[np.int32]
 

@@ -1,34 +1,43 @@
 """One turn's update of one dialog's partitions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieftrack.compiled import doubles
-from belieftrack.domain.index import Floats
 from belieftrack.domain.spec import DomainSpec
-from belieftrack.domain.words import Codes, pack
 from belieftrack.errors import EventError
-from belieftrack.evidence import ERRORS_REPEAT, Factor, Group, Prompt
+from belieftrack.evidence import Group, Prompt
+from belieftrack.evidence.pooling import Factor
+from belieftrack.packed import UNKNOWN, Codes, Floats, pack
+from belieftrack.partitions.conditions import expand, project
 from belieftrack.partitions.entries import (
     LEAST_OFF_LIST,
     NO_SLOTS,
+    OFF_LIST,
     ONE_ENTRY,
+    SCORES,
     enter_actions,
     enter_ratios,
     off_list_term,
+    with_blanks,
 )
 from belieftrack.partitions.recombination import Places, absorb, begin, finish
-from belieftrack.partitions.scores import DIGEST, OFF_LIST
 from belieftrack.partitions.space import Space
-from belieftrack.partitions.stranger import fade, remember
-from belieftrack.partitions.terms import expand, project
 from belieftrack.partitions.tree import BELIEF, PRIOR, ROOT, UNLISTED, Nodes
 from belieftrack.partitions.user import History, Move, plan_turn, stay
 
 # Only the baselines that put off recombination can come near this.
 MAX_PARTITIONS = 200_000
+# Each slot doubles the entries, so those of more slots than this may have one empty cell only.
+_ANY_BLANKS = 4
+
+# The chance that each of some values of a slot is a stranger's own.
+Stranger = Callable[[str, list[str]], Floats]
 
 
 @dataclass(slots=True)
@@ -41,72 +50,71 @@ class Update:
     nodes: Nodes
     weights: Floats
     histories: tuple[History, ...]
-    memory: bytes  # of the unlisted caller
 
-    def change_goal(self, chance: float, unlisted: float) -> None:
+    def change_goal(self, chance: float) -> None:
         """P(g'|a,g): with this chance the caller has a new goal, drawn from the prior."""
+        unlisted = self.spec.directory.unlisted if self.spec.directory else 0.0
         prior = self.weights[:, PRIOR] / self.space.total_prior * (1 - unlisted)
         prior[UNLISTED] = unlisted
         beliefs = self.weights[:, BELIEF:]
         beliefs += chance * (np.outer(prior, beliefs.sum(axis=0)) - beliefs)
-        self.memory = fade(self.memory, chance)
 
-    def hear(self, prompt: Prompt, listed: list[Group]) -> None:
+    def hear(self, prompt: Prompt, listed: list[Group], stranger: Stranger) -> None:
         """Equation 2, for a list of user actions."""
         space, user = self.space, self.spec.user
         confirmed = prompt.confirmed and {
             slot: value for slot, value in prompt.confirmed.items() if value and slot in space.slots
         }
-        groups, aside = project(listed, space.slots, bool(confirmed))
-        if not groups:
+        if not (groups := project(listed, space.slots, bool(confirmed))):
             return
         shapes = tuple([group.shape for group in groups])
         asked = prompt.requested, tuple(confirmed), prompt.explicit
         plan = plan_turn(user, space.sizes, *asked, shapes, self.histories)
         blame = len(confirmed) / max(len(prompt.confirmed), 1)
 
-        left, weights_before, heard = (1.0 - aside, plan.actions), self.weights, []
+        left, before = (1.0, plan.actions), self.weights
         self.weights = begin(self.weights, len(plan.histories))
         for group, move in zip(groups, plan.moves, strict=True):
             p, left_before = doubles(group.p), left
-            for term in expand(group, confirmed, blame, user.wrong_answer):
-                slots = _numbers(space.slots, term.slots)
+            for condition in expand(group, confirmed, blame, user.wrong_answer):
+                slots, blanks, emptied = _layout(space.slots, space.blanks, condition.slots)
+                own = np.array([*map(stranger, condition.slots, condition.columns)], ndmin=2)
                 codes, scores, left = enter_actions(
                     space.words,
-                    space.strangers,
-                    self.memory,
                     slots,
-                    b"".join(map(pack, term.columns)),
+                    b"".join(map(pack, condition.columns)),
+                    own,
                     len(group.columns),
-                    term.impossible,
+                    condition.impossible,
                     p,
-                    term.weight,
-                    move.use,
+                    condition.weight,
                     left_before,
                 )
+                if len(emptied):
+                    codes, scores = with_blanks(codes, scores, own, blanks, emptied)
                 self._absorb(slots, codes, scores, move)
-                heard.append(scores)
 
-        off_list, misheard = off_list_term(*left), max(left[0], LEAST_OFF_LIST)
-        self._finish(off_list, plan.off_list, min(aside, 1.0))
+        self._finish(off_list_term(*left), plan.off_list)
         if plan.joint:
-            self._doubt_stranger(float(weights_before[UNLISTED, BELIEF:].sum()), misheard)
+            self._doubt_stranger(
+                float(before[UNLISTED, BELIEF:].sum()), max(left[0], LEAST_OFF_LIST)
+            )
         self.histories = plan.histories
         if len(self.histories) > 1:
             self._merge_histories()
-        scores = heard[0] if len(heard) == 1 else np.concatenate(heard)
-        wrong = min(misheard + aside, 1.0)
-        again = wrong if prompt.spell else max(wrong, ERRORS_REPEAT)
-        self.memory = remember(self.memory, scores, off_list, wrong, again).tobytes()
 
     def weigh(self, factor: Factor) -> None:
         """Multiply the belief by likelihood ratios over one slot."""
-        slots, move = _numbers(self.space.slots, (factor.slot,)), stay(len(self.histories))
+        space, move = self.space, stay(len(self.histories))
+        slots, _, _ = _layout(space.slots, space.blanks, (factor.slot,))
         # The last entry stands for every caller whose value the directory does not give.
-        values, ratios = pack([*factor.values, ""]), doubles([*factor.ratios, factor.unlisted])
+        values, ratios = (
+            pack([*factor.ratios, ""]),
+            doubles([*factor.ratios.values(), factor.stranger]),
+        )
         self.weights = begin(self.weights, len(self.histories))
-        self._absorb(slots, *enter_ratios(self.space.words, slots, values, ratios), move)
-        self._finish(1.0, move.successor, 0.0)
+        self._absorb(slots, *enter_ratios(space.words, slots, values, ratios), move)
+        self._finish(1.0, move.successor)
 
     def _absorb(self, slots: Codes, codes: Codes, scores: Floats, move: Move) -> None:
         space, limit = self.space, self.limit
@@ -126,16 +134,16 @@ class Update:
             self.nodes, self.weights, masses, slots, codes, scores, *move, limit, space.exclusive
         )
 
-    def _finish(self, off_list: float, successor: Places, aside: float) -> None:
+    def _finish(self, off_list: float, successor: Places) -> None:
         if self.spec.partitions.recombination == "final":
             # An entry that fits nothing, taken under the limit, only recombines.
-            masses, scores = np.zeros((1, len(self.nodes))), np.zeros((1, DIGEST))
+            masses, scores = np.zeros((1, len(self.nodes))), np.zeros((1, SCORES))
             scores[0, OFF_LIST] = off_list
             nothing, move = (masses, NO_SLOTS, ONE_ENTRY, scores), stay(len(successor))
             self.nodes, self.weights = absorb(
                 self.nodes, self.weights, *nothing, *move, self.limit, self.space.exclusive
             )
-        self.weights = finish(self.weights, off_list, successor, aside)
+        self.weights = finish(self.weights, off_list, successor)
 
     def _doubt_stranger(self, before: float, misheard: float) -> None:
         """Let the odds of an unlisted caller grow by 1 / `misheard` at most.
@@ -159,5 +167,13 @@ class Update:
 
 
 @lru_cache(maxsize=1024)
-def _numbers(slots: tuple[str, ...], names: tuple[str, ...]) -> Codes:
-    return np.array([slots.index(name) for name in names], np.int32)
+def _layout(
+    slots: tuple[str, ...], blanks: tuple[int, ...], names: tuple[str, ...]
+) -> tuple[Codes, Codes, NDArray[np.bool_]]:
+    """The named slots' numbers, their codes for an empty cell, and the sets that may be empty."""
+    numbers = [slots.index(name) for name in names]
+    patchy = [number for number in numbers if blanks[number] != UNKNOWN]
+    most = len(patchy) if len(names) <= _ANY_BLANKS else 1
+    sets = [each for size in range(most) for each in combinations(patchy, size + 1)]
+    emptied = np.array([[number in each for number in numbers] for each in sets], np.bool_)
+    return np.array(numbers, np.int32), np.array(blanks, np.int32)[numbers], emptied

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from belieftrack.domain.index import Floats
 from belieftrack.domain.spec import UserSpec
-from belieftrack.evidence import Shape
+from belieftrack.evidence.turn import Shape
+from belieftrack.packed import Floats
 from belieftrack.partitions.recombination import Places
 
 

@@ -1,1 +1,1 @@
-"""Vendor results and raw text to scored user acts."""
+"""Vendors' results, parses and raw text to observations. It keeps no state."""

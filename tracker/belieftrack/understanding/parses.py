@@ -4,11 +4,12 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from belieftrack.errors import EventError
-from belieftrack.evidence import Group, Shape
+from belieftrack.evidence.turn import Group, Shape
 from belieftrack.messages import Affirm, Deny, Inform, Interpretation, Negate, UserAct
 from belieftrack.understanding.prompts import check_slots
 
 MAX_DENIALS = 4
+LEAST_P = 1e-30  # an entry with less is as good as rounded to 0
 # Scores that sum to more than 1 say nothing of the chance that the list is wrong.
 OVERSHOOT, OVERSHOOT_TOTAL = 1.001, 0.95
 
@@ -41,7 +42,7 @@ def _one_slot(entries: list[Interpretation], slots: Collection[str]) -> list[Gro
     except (LookupError, ValueError):
         return []
     scores = list(heard.values())
-    if slot not in slots or len(heard) < len(entries) or "" in heard or not all(scores):
+    if slot not in slots or len(heard) < len(entries) or "" in heard or min(scores) < LEAST_P:
         return []
     return [Group(_informing((slot,)), [list(heard)], scores, heard)]
 
@@ -51,7 +52,7 @@ def _any_shapes(entries: list[Interpretation], slots: Collection[str]) -> list[G
     for number, entry in enumerate(entries):
         shape, values = _read_acts(entry.acts, slots, number)
         # A probability rounded to 0 would rule the value out for the rest of the call.
-        if entry.p:
+        if entry.p >= LEAST_P:
             actions = shapes.setdefault(shape, {})
             actions[values] = actions.get(values, 0.0) + entry.p
     shapes.pop(Shape(), None)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from belieftrack.errors import EventError
-from belieftrack.evidence import Prompt
+from belieftrack.evidence.turn import Prompt
 from belieftrack.messages import (
     Choose,
     Confirm,

@@ -45,7 +45,7 @@ def command(
     A part that they cannot fit keeps the default.
     """
     from belieftrack.offline.concepts.calls import read_calls
-    from belieftrack.offline.concepts.train import MIN_CALLS, train_concepts
+    from belieftrack.offline.concepts.train import MIN_CALLS, lessons_for, train_concepts
     from belieftrack.offline.text_training import fit_text
 
     _check_out(out, force)
@@ -53,9 +53,11 @@ def command(
     log = [event for path in events for event in read_events(path)]
     click.echo("Fitting the text model", err=True)
     text = fit_text(opened, log)
-    calls = read_calls(opened, log, text, _progress)
+    calls = lessons_for(updater, opened, read_calls(opened, log, text, _progress))
     enough = len(calls) >= MIN_CALLS or updater == "heuristic"
-    too_few = f"found {len(calls)} calls with a `label` that gives values, and needs {MIN_CALLS}"
+    too_few = (
+        f"found {len(calls)} calls with a `label` for a slot that it updates, and needs {MIN_CALLS}"
+    )
     if not (text or enough):
         raise ModelError(f"Nothing to fit: training {too_few}")
     training = train_concepts(opened, calls, updater, keep, take, _progress) if enough else None

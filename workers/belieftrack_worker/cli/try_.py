@@ -19,12 +19,12 @@ def command(domain: Path, model: Path | None, save: Path | None, force: bool) ->
 
     It reads a line a turn, from the keyboard or from a pipe.
     """
-    from belieftrack_worker.rehearsal import rehearse
+    from belieftrack_worker.typed_call import type_call
 
     if save:
         check_free(save, force)
         save.write_bytes(b"")  # so that a bad path is known before the call, not after it
-    events = rehearse(Tracker.load(domain, model))
+    events = type_call(Tracker.load(domain, model))
     if save:
         write_events(save, events)
         words = ["belieftrack", "explain", domain, save, *(["--model", model] if model else [])]

@@ -50,6 +50,6 @@ def command(**options: Any) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     # kafka-python warns that it cannot read the metadata of Faust's group members.
     logging.getLogger("kafka.admin").setLevel(logging.ERROR)
-    for name in ("streaming", "reloads", "remedies.term"):
+    for name in ("streaming", "reloads", "remedies.tenure"):
         logging.getLogger(f"belieftrack_worker.{name}").setLevel(logging.INFO)
     run(Settings(**options))

@@ -5,9 +5,9 @@ each fault of stock Faust beside its remedy.
 """
 
 from belieftrack_worker.remedies.app import App, Stream
-from belieftrack_worker.remedies.racing import first_of
 from belieftrack_worker.remedies.table import TablePartition, is_damage
-from belieftrack_worker.remedies.term import DeposedError, Term
+from belieftrack_worker.remedies.tasks import first_of
+from belieftrack_worker.remedies.tenure import DeposedError, Tenure
 from belieftrack_worker.remedies.transport import Outgoing
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "Outgoing",
     "Stream",
     "TablePartition",
-    "Term",
+    "Tenure",
     "first_of",
     "is_damage",
 ]

@@ -1,4 +1,4 @@
-"""The Faust app, whose stream hands its agent one term after another."""
+"""The Faust app, whose stream hands its agent one tenure after another."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -14,9 +14,9 @@ from mode import Service
 from belieftrack_worker import metrics
 from belieftrack_worker.cluster.connection import ClusterError, Connection
 from belieftrack_worker.cluster.topics import Topics
-from belieftrack_worker.remedies.racing import first_of
 from belieftrack_worker.remedies.table import Table
-from belieftrack_worker.remedies.term import DeposedError, Term
+from belieftrack_worker.remedies.tasks import first_of
+from belieftrack_worker.remedies.tenure import DeposedError, Tenure
 from belieftrack_worker.remedies.transport import Consumer, Producer, Transport
 
 _REBALANCE_SECONDS = 60
@@ -25,7 +25,7 @@ _REBALANCE_SECONDS = 60
 class Stream(faust.Stream[Any]):
     app: "App"
 
-    async def each_term(self, work: Callable[[Term], Coroutine[Any, Any, None]]) -> None:
+    async def each_tenure(self, work: Callable[[Tenure], Coroutine[Any, Any, None]]) -> None:
         """Run `work` whenever the worker owns partitions. Any fault ends the worker at once.
 
         Faust would restart the agent, and commit past the event that it failed on.
@@ -33,12 +33,12 @@ class Stream(faust.Stream[Any]):
         app = self.app
         try:
             while True:
-                term = await app.terms.get()
+                tenure = await app.tenures.get()
                 with suppress(DeposedError):
-                    await first_of(term.open(), term.ending.wait())
-                    await first_of(work(term), term.keep_publishing(), term.keep_committing())
-                    await term.commit()
-                app.terms.task_done()
+                    await first_of(tenure.open(), tenure.ending.wait())
+                    await first_of(work(tenure), tenure.keep_publishing(), tenure.keep_committing())
+                    await tenure.commit()
+                app.tenures.task_done()
         except Exception as error:
             app.fail(error)
 
@@ -54,7 +54,7 @@ class _Handover(Service):
         metrics.READY.set(0)
 
     async def on_rebalance(self, *assignment: Any) -> None:
-        self.app.begin_term()
+        self.app.begin_tenure()
 
 
 class _Tables(TableManager):
@@ -99,8 +99,8 @@ class App(faust.App):
             Table=Table,
             TableManager=_Tables,
         )
-        self.terms: asyncio.Queue[Term] = asyncio.Queue()
-        self._term: Term | None = None
+        self.tenures: asyncio.Queue[Tenure] = asyncio.Queue()
+        self._tenure: Tenure | None = None
         self._topics, self._partitions = topics, partitions
         self._failure: asyncio.Future[None] = self.loop.create_future()
         self.inputs = self.topic(*topics.inputs, key_type=bytes, value_type=bytes)
@@ -127,16 +127,16 @@ class App(faust.App):
         if not self._failure.done():
             self._failure.set_exception(error)
 
-    def begin_term(self) -> None:
+    def begin_tenure(self) -> None:
         inputs, partitions = self._topics.inputs, self._partitions
         for topic in (*inputs, self._topics.changelog):
             if (count := self.consumer.topic_partitions(topic) or 0) > partitions:
                 self.fail(ClusterError(f"{topic} grew from {partitions} to {count} partitions"))
                 return
-        self._term = Term(self.consumer, self.producer, self.dialogs, inputs, partitions)
-        self.terms.put_nowait(self._term)
+        self._tenure = Tenure(self.consumer, self.producer, self.dialogs, inputs, partitions)
+        self.tenures.put_nowait(self._tenure)
         metrics.REBALANCES.add()
-        metrics.PARTITIONS.set(len(self._term.numbers))
+        metrics.PARTITIONS.set(len(self._tenure.numbers))
 
     async def _watch(self) -> None:
         await self.start()
@@ -147,9 +147,9 @@ class App(faust.App):
 
     async def _consumer_wait_empty(self, consumer: Any, logger: Any) -> None:
         """Faust calls this before it gives up its partitions, in a rebalance or to stop."""
-        if self._term:
-            self._term.ending.set()
-        await first_of(self.terms.join(), asyncio.shield(self._failure))
+        if self._tenure:
+            self._tenure.ending.set()
+        await first_of(self.tenures.join(), asyncio.shield(self._failure))
 
     async def _wait_for_table_recovery_completed(self) -> bool:
         return False

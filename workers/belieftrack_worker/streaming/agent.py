@@ -1,4 +1,4 @@
-"""The agent's work during one term. docs/guarantees.md explains the order of its steps."""
+"""The agent's work during one tenure. docs/guarantees.md explains the order of its steps."""
 
 import asyncio
 import logging
@@ -15,7 +15,7 @@ from belieftrack.messages import TurnTimeout
 from belieftrack_worker import metrics
 from belieftrack_worker.cluster.framing import RegistryUnavailableError
 from belieftrack_worker.reloads import Reloader
-from belieftrack_worker.remedies import DeposedError, Outgoing, Term, first_of
+from belieftrack_worker.remedies import DeposedError, Outgoing, Tenure, first_of
 from belieftrack_worker.routing import home_input, home_partition, origin
 from belieftrack_worker.streaming.layout import Layout
 from belieftrack_worker.streaming.outbox import Outbox
@@ -31,8 +31,15 @@ _DECODE = metrics.STAGE.cells["decode"]
 
 
 class Agent:
-    def __init__(self, term: Term, settings: Settings, layout: Layout, reloader: Reloader) -> None:
-        self._term, self._settings, self._layout, self._reloader = term, settings, layout, reloader
+    def __init__(
+        self, tenure: Tenure, settings: Settings, layout: Layout, reloader: Reloader
+    ) -> None:
+        self._tenure, self._settings, self._layout, self._reloader = (
+            tenure,
+            settings,
+            layout,
+            reloader,
+        )
         self._shards: dict[int, Shard] = {}
         self._inputs = layout.topics.inputs
         self._partitions = layout.partitions
@@ -46,10 +53,10 @@ class Agent:
                 shard.sweep = None  # its iterator would keep RocksDB's files locked
 
     async def _serve(self) -> None:
-        term, shards = self._term, self._shards
-        async for batch in term.batches():
-            if len(shards) < len(term.served):
-                shards |= {n: Shard(table) for n, table in term.served.items() if n not in shards}
+        tenure, shards = self._tenure, self._shards
+        async for batch in tenure.batches():
+            if len(shards) < len(tenure.served):
+                shards |= {n: Shard(table) for n, table in tenure.served.items() if n not in shards}
             outbox = Outbox(self._layout)
             self._breathe_at = perf_counter() + _BREATH_SECONDS
             for number, records in batch.items():
@@ -59,11 +66,11 @@ class Agent:
 
     async def _apply_all(self, number: int, records: list[ConsumerRecord], outbox: Outbox) -> None:
         shard = self._shards[number]
-        shard.handled = [self._term.taken[topic, number] for topic in self._inputs]
+        shard.handled = [self._tenure.taken[topic, number] for topic in self._inputs]
         for received in records:
             while not self._apply(shard, received, outbox):
                 await asyncio.sleep(1)
-                if self._term.ending.is_set():
+                if self._tenure.ending.is_set():
                     raise DeposedError
             if perf_counter() > self._breathe_at:
                 await asyncio.sleep(0)
@@ -99,13 +106,13 @@ class Agent:
 
     def _sweep(self, batch: dict[int, list[ConsumerRecord]]) -> None:
         """Go on with any scan of the table, faster than events can add to it."""
-        self._term.busy = False
+        self._tenure.busy = False
         for number, shard in self._shards.items():
             if shard.sweep:
                 steps = 32 + (_SWEEPS_PER_TTL + 2) * len(batch.get(number, ()))
                 if len(list(islice(shard.sweep, steps))) < steps:
                     shard.sweep = None
-                self._term.busy = True
+                self._tenure.busy = True
 
     async def _deliver(self, batch: dict[int, list[ConsumerRecord]], outbox: Outbox) -> None:
         overflow, event_times = Outbox(self._layout), []
@@ -116,7 +123,7 @@ class Agent:
             outbox.add_beliefs(number, shard.beliefs.items())
             event_times += [b.event_time_ms for unsent in shard.beliefs.values() for b in unsent]
             shard.beliefs, shard.overflow = {}, []
-        await self._term.deliver(outbox.records, overflow.records)
+        await self._tenure.deliver(outbox.records, overflow.records)
         if batch:
             now, events = time.time(), sum(map(len, batch.values()))
             for at in event_times:
@@ -131,17 +138,17 @@ class Agent:
             await asyncio.sleep(_TICK_SECONDS)
             now, shards = time.monotonic(), self._shards.values()
             since, cutoff = now - settings.turn_wait, time.time() - settings.dialog_ttl
-            idle = sum(shard.sweep is None for shard in shards) == len(self._term.numbers)
+            idle = sum(shard.sweep is None for shard in shards) == len(self._tenure.numbers)
             sweep = idle and now > next_sweep
             if not sweep and not any(shard.overdue(since) for shard in shards):
                 continue
-            await self._term.catch_up()
+            await self._tenure.catch_up()
             await self._time_out(since)
             if sweep:
                 next_sweep = now + settings.dialog_ttl / _SWEEPS_PER_TTL
                 for shard in shards:
                     shard.sweep = shard.expire(cutoff)
-                self._term.table.remove_unused(settings.dialog_ttl)
+                self._tenure.table.remove_unused(settings.dialog_ttl)
 
     async def _time_out(self, since: float) -> None:
         outbox = Outbox(self._layout)
@@ -150,7 +157,7 @@ class Agent:
                 event: Outgoing = (timeout.dialog_id.encode(), encode(timeout), [])
                 outbox.add_event(home_input(timeout), number, event)
                 metrics.TIMEOUTS.add(1, timeout.missing)
-        await self._term.publish(outbox.records)
+        await self._tenure.publish(outbox.records)
 
     async def _keep_counting(self) -> None:
         while True:

@@ -59,7 +59,7 @@ async def _serve(settings: Settings, layout: Layout, folder: Path, reloader: Rel
 
     @app.agent(app.inputs)  # type: ignore[arg-type]
     async def track(stream: Stream) -> None:
-        await stream.each_term(lambda term: Agent(term, settings, layout, reloader).work())
+        await stream.each_tenure(lambda tenure: Agent(tenure, settings, layout, reloader).work())
 
     stop = asyncio.Event()
     for number in _STOP_SIGNALS:

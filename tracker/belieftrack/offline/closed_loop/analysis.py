@@ -10,9 +10,9 @@ from statsmodels.discrete.discrete_model import Logit
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools.sm_exceptions import ModelWarning
 
-from belieftrack.domain.index import Floats
 from belieftrack.offline.closed_loop.experiment import CONDITIONS, FIRST_ENTRY, LEARNED, Outcome
 from belieftrack.offline.plots import BLUE, GREY, ORANGE, figure
+from belieftrack.packed import Floats
 
 TERMS = ("intercept", "WER, a point", FIRST_ENTRY, LEARNED)  # conditions are against the heuristic
 _LEAST_CALLS = 10  # of each kind, for a fit to mean anything

@@ -5,26 +5,32 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from belieftrack.concepts import HEURISTIC
-from belieftrack.concepts.mentions import is_silent, read_mentions
+from belieftrack.concepts.mentions import Distributions, is_silent, read_mentions
 from belieftrack.dialog import Model, Tracker
+from belieftrack.dialog.goals import Outcome
 from belieftrack.domain import Domain
-from belieftrack.evidence import Marginals, Turn, answers
+from belieftrack.evidence import Evidence, Turn
+from belieftrack.evidence.answers import answers
+from belieftrack.matching import TextModel
 from belieftrack.messages import Event, Inform, Label, UserAct
 from belieftrack.offline.evaluate import calls as logged
 from belieftrack.offline.progress import Progress, quietly
-from belieftrack.partitions import Head
-from belieftrack.understanding.text import TextModel
+from belieftrack.partitions import Marginals
 
 Truth = dict[str, str | None]  # None is unstated; a slot whose truth is not known is left out
 
 
 class Moment(NamedTuple):
     turn: Turn
+    evidence: Evidence
     marginals: Marginals
-    unlisted: float
     truth: Truth
     given: dict[str, str]  # the values that the caller truly gave in this turn
     acts: list[UserAct] | None  # the true acts, where a label has them
+
+    @property
+    def posteriors(self) -> Distributions:
+        return {slot: heard.posterior for slot, heard in self.evidence.items()}
 
 
 class Call(NamedTuple):
@@ -39,11 +45,11 @@ def read_calls(
     progress: Progress = quietly,
 ) -> list[Call]:
     """The calls whose labels give the truth of a concept."""
-    events, seen = list(events), list[tuple[Turn, Head]]()
+    events, seen = list(events), list[tuple[Turn, Outcome]]()
     labels = [event for event in events if isinstance(event, Label)]
     callers = {label.dialog_id: label.caller for label in labels if label.caller}
     acts = {(label.dialog_id, label.turn): label.acts for label in labels if label.acts is not None}
-    tracker = Tracker(domain, Model(text, HEURISTIC), lambda turn, head: seen.append((turn, head)))
+    tracker = Tracker(domain, Model(text, HEURISTIC), lambda *shown: seen.append(shown))
     labelled, _ = logged.labelled_calls(events, domain)
     listings = _listings(domain, {call.listing for call in labelled})
     calls = []
@@ -52,10 +58,12 @@ def read_calls(
         logged.track(tracker, call)
         goal = listings.get(call.listing, {}) | call.values
         moments, earlier = [], Truth()
-        for (turn, head), truth in zip(seen, _truths(domain, call, goal, seen), strict=True):
+        for (turn, outcome), truth in zip(seen, _truths(domain, call, goal, seen), strict=True):
             said = acts.get((call.dialog_id, turn.number))
             given = _given(turn, said, earlier, truth)
-            moments.append(Moment(turn, head.marginals, head.unlisted, truth, given, said))
+            moments.append(
+                Moment(turn, outcome.evidence, outcome.head.marginals, truth, given, said)
+            )
             earlier |= truth
         if any(moment.truth for moment in moments):
             calls.append(Call(callers.get(call.dialog_id, call.dialog_id), moments))
@@ -77,16 +85,17 @@ def _listings(domain: Domain, wanted: set[object]) -> dict[object, dict[str, str
 
 
 def _truths(
-    domain: Domain, call: logged.Call, goal: dict[str, str], seen: list[tuple[Turn, Head]]
+    domain: Domain, call: logged.Call, goal: dict[str, str], seen: list[tuple[Turn, Outcome]]
 ) -> Iterator[Truth]:
     """The label of a whole call does not say when a value was stated, so that is inferred."""
-    goal = {slot: value for slot, value in goal.items() if value and slot in domain.spec.slots}
+    slots = domain.spec.slots
+    goal = {slot: value for slot, value in goal.items() if value and slot in slots}
     stated: set[str] = set()
     for turn, _ in seen:
         stated = set() if turn.prompt.restart else stated
         stated.update(_stated(turn, goal))
         if (values := call.turn_values.get(turn.number)) is not None:
-            yield {slot: values.get(slot) or None for slot in domain.spec.slots}
+            yield {slot: values.get(slot) or None for slot in slots}
         elif call.turn_values and turn is not seen[-1][0]:
             yield {}
         else:

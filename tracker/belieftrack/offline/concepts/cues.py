@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from belieftrack.compiled import compiled
 from belieftrack.concepts.lexicon import ALWAYS, EVERY, SIGNALS, Lexicon, Listener, cues_of, listen
 from belieftrack.concepts.mentions import read_mentions
-from belieftrack.concepts.packing import Floats, Indexes, Singles, pack_weights
-from belieftrack.concepts.words import read_words
+from belieftrack.concepts.packing import Indexes, Singles, pack_weights
+from belieftrack.concepts.phrases import read_phrases
 from belieftrack.domain import Slot
 from belieftrack.offline.concepts.calls import Call
 from belieftrack.offline.concepts.updates import starts
+from belieftrack.packed import Floats
 
 MIN_CALLERS = 2  # what one caller alone said is that caller's words, and stays out of the model
 MIN_GIVEN = 50  # turns that give a value, for a slot to have a lexicon
@@ -32,7 +33,9 @@ def fit_lexicons(slots: dict[str, Slot], folds: Sequence[list[Call]]) -> list[Le
     if not shares:
         return [Lexicon()] * (len(folds) + 1)
     moments = [(call.caller, moment) for call in calls for moment in call.moments]
-    heard = [(m.turn.prompt, read_words(m.turn.result), read_mentions(m.turn)) for _, m in moments]
+    heard = [
+        (m.turn.prompt, read_phrases(m.turn.result), read_mentions(m.turn)) for _, m in moments
+    ]
     # The answer to a question about a name or a code is a customer's own.
     sightings = [
         (caller, cues_of(prompt, words, touched, shares))

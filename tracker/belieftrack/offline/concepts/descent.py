@@ -23,10 +23,11 @@ from belieftrack.concepts.network import (
     add,
     forward,
 )
-from belieftrack.concepts.packing import Floats, Indexes, Singles
+from belieftrack.concepts.packing import Indexes, Singles
 from belieftrack.concepts.vocabulary import BELIEF, GRADED, IS_UNSTATED
 from belieftrack.offline.concepts.updates import Updates
 from belieftrack.offline.progress import Progress, quietly
+from belieftrack.packed import Floats
 
 BATCH, DECAY, CLIP = 32, 0.3, 5.0
 DAMPING = 1e-3  # keeps rare features from taking full steps

@@ -19,7 +19,7 @@ from belieftrack.concepts.vocabulary import (
     Vocabulary,
     family,
 )
-from belieftrack.domain import Domain
+from belieftrack.domain import Domain, DomainSpec, Slot
 from belieftrack.errors import ModelError
 from belieftrack.messages import Deny, Event, Negate
 from belieftrack.offline.concepts.calls import read_calls
@@ -89,6 +89,9 @@ def cross_validate(
     calls = read_calls(domain, events, None, progress)
     if len({call.caller for call in calls}) < FOLDS:
         raise ModelError(f"Cross-validation needs labelled values from at least {FOLDS} callers")
+    # The paper has no directory, so here every slot stands alone.
+    alone = {name: Slot(type=slot.type) for name, slot in domain.spec.listed_slots.items()}
+    domain = Domain(DomainSpec(domain.spec.slots | alone))
     plain, taught = Lessons(domain, calls, lexicon=False), Lessons(domain, calls)
     homes = {call.caller: number for number, fold in enumerate(plain.folds) for call in fold}
     results: list[Result] = []
@@ -116,8 +119,8 @@ def cross_validate(
 
 def _with_lexicon(update: Update, features: Features) -> Update:
     """The lexicon scores the hypotheses here but adds none, so that all models have one task."""
-    reading = features.read(update.moment.turn, {})
-    facts = np.reshape(features.describe(reading, update.slot, update.values), (-1, 3))
+    described = features.read(update.moment.turn, {}, {})
+    facts = np.reshape(features.describe(described, update.slot, update.values), (-1, 3))
     learned = facts[np.isin(facts[:, 1], (CUED, ANY_CUED, SHARE, FAMILIAR))]
     return replace(update, facts=np.append(update.facts, learned))
 

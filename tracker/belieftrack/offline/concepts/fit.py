@@ -71,7 +71,7 @@ def fit_network(
 ) -> ConceptModel:
     """Train afresh, or tune the network of `start`."""
     numbers = Vocabulary([*blank.features, *(start.features if start else ())])
-    model = replace(blank, features=list(numbers))
+    model = replace(blank, features=list(numbers), open_slots=False)
     dropout = np.array([DROPOUT.get(family(name), 0.0) for name in numbers])
     dropout[[MARGINAL, MARGINAL + GRADED]] = 1.0  # the tracker gives the network no marginals
 

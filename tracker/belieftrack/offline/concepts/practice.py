@@ -36,7 +36,7 @@ from belieftrack.offline.simulate import Callers, Noise, Recogniser, generate_do
 
 TURNS = 10
 # The names are not likely to be a user's, since a model may learn from a slot's name.
-_SIZES = {"~few": 3, "~some": 12, "~many": 50, "~weighted": 20, "~open": 300}
+_SIZES = {"~few": 3, "~some": 12, "~many": 50, "~weighted": 20, "~long": 300}
 _ACCURACIES = (0.15, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _LISTS = ((1, 0.0), (2, 0.5), (4, 0.5), (20, 0.5))  # length, and the lower entries' share of errors
 
@@ -52,10 +52,8 @@ def practice_domain(seed: int = 0) -> Domain:
 
 
 def practice_calls(count: int, seed: int = 0) -> tuple[Domain, list[Call]]:
-    """The calls, and the domain as the tracker knows it: one slot's values are kept from it."""
-    known = practice_domain(seed)
-    stage = _Stage(known, np.random.default_rng(seed))
-    domain = Domain(DomainSpec(known.spec.slots | {"~open": Slot(type="name")}))
+    domain = practice_domain(seed)
+    stage = _Stage(domain, np.random.default_rng(seed))
     events = (event for number in range(count) for event in stage.play(f"practice-{number}"))
     return domain, read_calls(domain, events)
 

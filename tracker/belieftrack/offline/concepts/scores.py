@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import nan
 from typing import NamedTuple
 
-from belieftrack.concepts import ConceptModel, ConceptTracker
+from belieftrack.concepts import ConceptModel, ConceptsState, ConceptTracker
 from belieftrack.domain import Domain
+from belieftrack.evidence.callers import concept_of
 from belieftrack.messages import ConceptBelief
 from belieftrack.offline.concepts.calls import Call, Truth
 
@@ -39,10 +40,13 @@ def score_model(domain: Domain, model: ConceptModel, calls: list[Call]) -> Score
 
 def _track(tracker: ConceptTracker, calls: list[Call]) -> Iterator[Scored]:
     for call in calls:
-        state = None
+        state: ConceptsState = {}
         for moment in call.moments:
-            state = None if moment.turn.prompt.restart else state
-            state, report = tracker.update(state, moment.turn, moment.marginals, moment.unlisted)
+            state = {} if moment.turn.prompt.restart else state
+            state, followed = tracker.update(
+                state, moment.turn, moment.posteriors, moment.marginals
+            )
+            report = {s: concept_of(e, e.posterior) for s, e in moment.evidence.items()} | followed
             if moment.truth:
                 yield report, moment.truth
 

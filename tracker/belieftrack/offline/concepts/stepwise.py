@@ -10,8 +10,9 @@ from statsmodels.base.model import LikelihoodModel
 from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
 from belieftrack.concepts.glm import CONSTANT, Term, tabulate
-from belieftrack.concepts.packing import Floats, Indexes
+from belieftrack.concepts.packing import Indexes
 from belieftrack.offline.concepts.updates import Update, starts
+from belieftrack.packed import Floats
 
 RIDGE = 0.01  # a faint prior on each weight, which keeps it finite where outcomes are separable
 SHORTLIST, MAX_TERMS = 24, 60

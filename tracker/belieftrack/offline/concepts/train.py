@@ -42,6 +42,12 @@ class Training(NamedTuple):
         }
 
 
+def lessons_for(kind: Kind, domain: Domain, calls: list[Call]) -> list[Call]:
+    """The calls that give the value of a slot which this kind of updater follows."""
+    slots = replace(HEURISTIC, open_slots=kind != "network").followed(domain.spec.slots)
+    return [c for c in calls if any(m.truth.get(slot) for m in c.moments for slot in slots)]
+
+
 def fit_concepts(
     domain: Domain,
     calls: list[Call],

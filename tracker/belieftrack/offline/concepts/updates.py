@@ -11,8 +11,9 @@ from belieftrack.concepts import ConceptTracker
 from belieftrack.concepts.features import Features
 from belieftrack.concepts.hypotheses import FIRST, OTHER, UNSTATED, UNTOUCHED, line_up, settle
 from belieftrack.concepts.mentions import Mentions
-from belieftrack.concepts.packing import Floats, Indexes
+from belieftrack.concepts.packing import Indexes
 from belieftrack.offline.concepts.calls import Call, Moment
+from belieftrack.packed import Floats
 
 
 @dataclass
@@ -60,15 +61,16 @@ def roll_out(call: Call, tracker: ConceptTracker, features: Features) -> list[Ch
     for moment in call.moments:
         if moment.turn.prompt.restart:
             current = {}
-        reading = features.read(moment.turn, moment.marginals)
-        for slot, mentions in reading.touched.items():
+        described = features.read(moment.turn, moment.posteriors, moment.marginals)
+        for slot in filter(tracker.slots.__contains__, described.touched):
+            mentions = described.touched[slot]
             if slot not in current:
                 chains.append(current.setdefault(slot, []))
             earlier = current[slot]
             concept = settle(earlier[-1].values, earlier[-1].revised) if earlier else UNTOUCHED
             values, belief = line_up(concept, mentions, tracker.model.m, tracker.model.n)
-            facts = features.describe(reading, slot, values)
-            revised = tracker.revise(reading, slot, values, belief, facts)
+            facts = features.describe(described, slot, values)
+            revised = tracker.revise(described, slot, values, belief, facts)
             truths = [0.0] * len(belief)
             earlier.append(
                 Update(

@@ -9,9 +9,10 @@ from typing import get_args
 from belieftrack.domain import Slot
 from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import DateError, normalise_dates
-from belieftrack.domain.spec import DateOrder, SlotType
+from belieftrack.domain.spec import DateOrder
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
+from belieftrack.slot_types import TypeName
 
 _MOST = 0.9  # the share of cells that must fit, since real columns hold strays
 _SOME = 1 / 3
@@ -142,7 +143,7 @@ def guess_slot(column: Column, date_order: DateOrder | None, this_year: int) -> 
     return Slot(column.title, _guess_type(column))
 
 
-def _guess_type(column: Column) -> SlotType:
+def _guess_type(column: Column) -> TypeName:
     if column.holds(r"(?i)\d\d?:\d\d(:\d\d)? ?([ap]m)?"):
         return "time"
     if column.holds(r"\+?[\d ().-]+"):

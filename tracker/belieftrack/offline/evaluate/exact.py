@@ -10,11 +10,10 @@ import numpy as np
 
 from belieftrack.dialog import Tracker
 from belieftrack.domain import Directory
-from belieftrack.domain.index import Floats
-from belieftrack.domain.words import UNKNOWN
 from belieftrack.evidence import Group, Prompt, Shape, Turn
 from belieftrack.messages import Belief, Listing
 from belieftrack.offline.evaluate.calls import Call, Outcome, track
+from belieftrack.packed import UNKNOWN, Floats
 
 _LEAST_OFF_LIST = 1e-9
 

@@ -1,8 +1,5 @@
-"""Raw recogniser text to scored user acts, and to likelihood ratios over the directory."""
+"""Raw recogniser text to scored user acts and observations."""
 
-from belieftrack.understanding.text.language import Language
-from belieftrack.understanding.text.model import TextModel
-from belieftrack.understanding.text.pooling import Pool, TextState
-from belieftrack.understanding.text.reader import Reading, TextReader
+from belieftrack.understanding.text.reader import TextReader
 
-__all__ = ["Language", "Pool", "Reading", "TextModel", "TextReader", "TextState"]
+__all__ = ["TextReader"]

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from belieftrack.domain.spec import SlotType
-from belieftrack.understanding.text.alignment import ANYTHING, NOTHING, SOMETHING
+from belieftrack.matching.alignment import ANYTHING, NOTHING, SOMETHING
+from belieftrack.slot_types import SlotType
 
-# The most telling forms claim their words first. Names and phrases may share theirs.
-_ORDER = {"date": 0, "time": 1, "code": 2, "digits": 3, "number": 4, "name": 5, "phrase": 5}
 OPEN_QUESTION = 0.5  # the chance that the answer to an open question has any one slot in it
 
 
@@ -40,12 +38,12 @@ def _rounds(
     types: Mapping[str, SlotType], slots: tuple[str, ...], chance: float
 ) -> Iterator[list[Target]]:
     def order(slot: str) -> int:
-        return _ORDER[types[slot]]
+        return types[slot].precedence
 
     def target(slot: str) -> Target:
-        peers = [other for other in slots if types[other] == types[slot]]
+        peers = [other for other in slots if types[other].name == types[slot].name]
         outside = NOTHING if chance == 1 and len(peers) == len(slots) else ANYTHING
-        inside = SOMETHING if chance == 1 or types[slot] == "name" else ANYTHING
+        inside = SOMETHING if chance == 1 or types[slot].personal else ANYTHING
         before, after = (outside if slot == end else inside for end in (peers[0], peers[-1]))
         return Target(slot, types[slot], chance, peers.index(slot), len(peers), before, after)
 

@@ -3,28 +3,17 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from belieftrack.evidence import Prompt
+from belieftrack.evidence.turn import Prompt
+from belieftrack.languages.language import Language, symbols
+from belieftrack.languages.words import BLANK, Word, split_words, tidy
+from belieftrack.matching.attempt import USUAL_CONFIDENCE, Hint
 from belieftrack.messages import AsrResult, Choose
 from belieftrack.messages.events import ScoreType
 from belieftrack.nbest import weigh
-from belieftrack.understanding.text.language import Language, lower, symbols
-from belieftrack.understanding.text.words import BLANK, Word, split_words, tidy
 
 # These bound the work of a turn. Entries and characters beyond them are not read.
 MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_TOTAL_LENGTH = 8, 400, 600
 MIN_WEIGHT = 1e-3
-USUAL_CONFIDENCE = 0.8
-
-
-class Hint(NamedTuple):
-    """A remark on spelling: the value has `wanted` and lacks `unwanted`."""
-
-    wanted: str = ""
-    unwanted: str = ""
-
-    def allows(self, value: str) -> bool:
-        letters = symbols(lower(value))
-        return self.wanted in letters and not (self.unwanted and self.unwanted in letters)
 
 
 class Entry(NamedTuple):

@@ -1,0 +1,147 @@
+"""Who else may be calling: the one model of stale rows, relatives and strangers.
+
+A stranger's values are drawn from each slot's prior. But against such a one, a rare surname and a
+postcode would outweigh any number of attempts at another first name. So for each leading row there
+are two more callers who fit it except where something else was heard: the customer, whose row is
+stale or who slipped, and a relative. Their other value is a stranger's, or a slip away from the
+row's. All follows from each slot's *surprise*: how much better such a value explains what was heard
+than the row's does.
+"""
+
+from itertools import islice
+from math import prod
+from operator import attrgetter
+from typing import NamedTuple
+
+from belieftrack.domain import Domain
+from belieftrack.evidence.observations import Evidence, SlotEvidence
+from belieftrack.matching import Matcher
+from belieftrack.messages import Agreement, ConceptBelief, ValueBelief
+
+SLIP_SHARE = 0.5  # of the other values, those that are a slip away from the row's
+RELATIVE_DIFFERS = 0.6  # in any one slot
+# In surprise. With the default shares, a listing that differs cannot reach 0.99.
+DIFFERS, SAME = 4.6, 1 / 4
+GIVEN = 0.5  # a slot has an agreement once it is less likely than this to be unstated
+NEGLIGIBLE = 1e-4
+_RIVALS = 3
+_MOST_SURPRISE = 1e12  # so that the product over all slots is finite
+_P = attrgetter("p")
+
+
+class Comparison(NamedTuple):
+    """A row beside what was heard. The odds are against a caller who means the row's values."""
+
+    values: dict[str, str]
+    surprises: dict[str, float]  # those above 1
+    stale: float
+    relative: float
+
+    @property
+    def is_unusual(self) -> bool:
+        """Whether its caller may mean other values than its own."""
+        return bool(self.surprises) or "" in self.values.values()
+
+
+class Callers:
+    def __init__(self, domain: Domain, matchers: dict[str, Matcher]) -> None:
+        directory = domain.spec.directory
+        assert directory is not None
+        self._known = {slot: matchers[slot].known for slot in domain.spec.listed_slots}
+        self._stale = directory.stale_share
+        self._relatives = directory.relatives * directory.unlisted / (1 - directory.unlisted)
+
+    def compare(self, evidence: Evidence, values: dict[str, str]) -> Comparison:
+        """The priors have these callers in them already, so only what they gain is counted."""
+        surprises, compared = {}, 0
+        for slot, heard in evidence.items():
+            if (value := values.get(slot)) and heard.observations:
+                compared += 1
+                if (surprise := self._surprise(slot, heard, value)) > 1:
+                    surprises[slot] = surprise
+        if not surprises:
+            return Comparison(values, surprises, 0.0, 0.0)
+        stale, relative = (_gain(surprises, compared, p) for p in (self._stale, RELATIVE_DIFFERS))
+        return Comparison(values, surprises, stale, self._relatives * relative)
+
+    def agreement(self, evidence: Evidence, row: dict[str, str]) -> dict[str, Agreement]:
+        agreement: dict[str, Agreement] = {}
+        for slot, heard in evidence.items():
+            if (value := row.get(slot)) is not None:
+                surprise = self._surprise(slot, heard, value) if value else 1.0
+                if surprise >= DIFFERS:
+                    agreement[slot] = "differs"
+                elif heard.unstated < GIVEN:
+                    agreement[slot] = "same" if surprise <= SAME else "unclear"
+        return agreement
+
+    def concept(
+        self,
+        slot: str,
+        evidence: SlotEvidence,
+        marginal: dict[str, float],
+        unlisted: float,
+        rows: list[tuple[Comparison, float]],
+    ) -> ConceptBelief:
+        """The posterior over the value meant. `rows` are the unusual ones, with their beliefs."""
+        shares, elsewhere = marginal.copy(), unlisted
+        for row, p in rows:
+            if not row.values[slot]:
+                elsewhere += p
+            elif row.surprises:
+                value, excess = row.values[slot], row.surprises.get(slot, 1.0) - 1
+                # The listing means its value unless stale, and a relative unless they differ here.
+                meant = p / (1 + self._stale * excess)
+                shared = p * row.relative / (1 + row.stale) / (1 + RELATIVE_DIFFERS * excess)
+                elsewhere += p - meant - shared
+                # They may mean a value that is a surprise, but they were not heard to say it.
+                shares[value] = shares.get(value, p) - p + (meant + shared) / (1 + excess)
+        for value, p in evidence.posterior.items():
+            if p * elsewhere < NEGLIGIBLE:
+                break
+            shares[value] = shares.get(value, 0.0) + elsewhere * p
+        return concept_of(evidence, shares)
+
+    def _surprise(self, slot: str, evidence: SlotEvidence, value: str) -> float:
+        likelihood, floor = evidence.likelihood, evidence.likelihood.floor
+        fit, own = likelihood.named.get(value, floor), evidence.posterior.get(value)
+        surprise = mean = evidence.mean * floor / fit
+        if own:
+            surprise *= (1 - own) / max(1 - own * mean, NEGLIGIBLE)
+        for rival, p in islice(evidence.posterior.items(), _RIVALS if likelihood.novel > 1 else 1):
+            if (lead := likelihood.named[rival] / fit) <= 1 or p < NEGLIGIBLE:
+                continue
+            known, prior = self._known[slot], p * mean / lead
+            if likelihood.novel == 1:
+                # A parser that is sure of a value is believed, however rare the value is.
+                even = prior / known.novel if rival in evidence.own else 1 / known.alternatives
+                surprise += (lead - 1) * max(even - prior, 0.0)
+            elif known.type.is_slip(value, rival):
+                surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value))
+        if evidence.refused:
+            # Whoever has just said no to a value is taken at their word, whatever came before.
+            surprise = max(surprise, evidence.refused.get(value, 0.0))
+        return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
+
+
+def _gain(surprises: dict[str, float], compared: int, differs: float) -> float:
+    """Over the sets of slots that may differ. One who differs in all of several is a stranger."""
+    gains = [differs * (surprise - 1) for surprise in surprises.values()]
+    in_all = prod(gains) if len(gains) == compared > 1 else 0.0
+    return max(prod([1 + gain for gain in gains]) - 1 - in_all, 0.0)
+
+
+def concept_of(evidence: SlotEvidence, shares: dict[str, float]) -> ConceptBelief:
+    """A value is shown only so far as it was heard. What a row merely implies is `other`."""
+    likelihood, room = evidence.likelihood, 1 - evidence.unstated
+    named, floor = likelihood.named, likelihood.floor
+    heard = {v: p for v, p in shares.items() if p > NEGLIGIBLE and named.get(v, 0) > floor}
+    for value in heard if likelihood.novel > 1 else ():
+        # Any text resembles any value a little, so there it must stand out from the mean.
+        ratio = likelihood.ratio(value)
+        heard[value] *= (ratio - 1) / max(ratio, evidence.mean)
+    total = sum(heard.values())
+    if total > room:
+        heard = {value: p * room / total for value, p in heard.items()}
+    values = sorted(map(ValueBelief, heard, heard.values()), key=_P, reverse=True)
+    return ConceptBelief(values, max(room - total, 0.0), evidence.unstated)

@@ -1,0 +1,166 @@
+"""The values that a slot is known to have, their priors, and their index by letters and sound."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from belieftrack.compiled import compiled
+from belieftrack.domain import Directory, Slot
+from belieftrack.errors import DomainError
+from belieftrack.matching.cache import cached
+from belieftrack.matching.grams import Grams, index_keys
+from belieftrack.packed import (
+    UNKNOWN,
+    Codes,
+    Floats,
+    Offsets,
+    WordTable,
+    gather,
+    look_up,
+    pack,
+    unpack,
+)
+from belieftrack.slot_types import SlotType
+
+MOST_NOVEL = 0.9
+_BATCH = 100_000
+
+
+class SlotValues:
+    """The `values` of a slot that stands alone. If it lists none, every value is novel.
+
+    A value's place is its number in the slot. Its key has the same number; aliases follow.
+    """
+
+    open: bool  # whether a caller's own words can make a value
+    novel: float  # the chance that a stranger's value is none of these
+
+    def __init__(self, slot: Slot, kind: SlotType) -> None:
+        self.type = kind
+        self._read(slot)
+        self._last = list[str](), np.empty(0), list[int]()  # a turn asks about one list often
+        places = self.places(list(slot.aliases)).tolist()
+        self.aliases = [
+            (place, alias)
+            for place, aliases in zip(places, slot.aliases.values(), strict=True)
+            for alias in aliases
+            if place != UNKNOWN
+        ]
+        self._owners = np.array([place for place, _ in self.aliases], np.int32)
+        sounds = (False, True)[: 1 + kind.by_sound] if self.size else ()
+        self.views = [self._index(sound) for sound in sounds]
+
+    def _read(self, slot: Slot) -> None:
+        self._values, self.open = slot.values, not slot.values
+        self._places = {value: place for place, value in enumerate(slot.values)}
+        self.size = self.alternatives = len(slot.values)
+        self.novel = 1.0 if self.open else SlotType.least_novel
+        weights = np.array([slot.prior.get(value, 1.0) for value in slot.values])
+        self._shares = np.append(weights / weights.sum() * (1 - self.novel), 0.0)
+
+    def places(self, values: Sequence[str]) -> Codes:
+        """Each value's place, or UNKNOWN."""
+        return np.array([self._places.get(value, UNKNOWN) for value in values], np.int32)
+
+    def values(self, places: Codes) -> list[str]:
+        return [self._values[place] for place in places.tolist()]
+
+    def priors(self, values: list[str]) -> tuple[Floats, list[int]]:
+        """P(value) for a caller of whom nothing is known, and which of the values are novel."""
+        asked, priors, novel = self._last
+        if values != asked:
+            priors = self._known_priors(values)
+            novel = [] if priors.all() else (priors == 0).nonzero()[0].tolist()
+            for number in novel:
+                priors[number] = self.novel * self.type.prior(values[number])
+            self._last = values.copy(), priors, novel
+        return priors, novel
+
+    def owners(self, keys: Codes) -> Codes:
+        """The place of the value that each key stands for."""
+        if not self.aliases:
+            return keys
+        return np.where(keys < self.size, keys, self._owners[np.maximum(keys - self.size, 0)])
+
+    def keys(self, places: Codes) -> Codes:
+        """The values' own keys, and then those of their aliases."""
+        if not self.aliases:
+            return places
+        aliases = np.flatnonzero((self._owners[:, None] == places).any(axis=1)) + self.size
+        return np.concatenate([places, aliases], dtype=np.int32)
+
+    def key_lines(self, values: list[str], sound: bool) -> bytes:
+        lines = self.type.keys(values, sound)
+        if lines.count("\n") != len(values):
+            raise DomainError("A rule in the language file's `sounds` adds or removes line ends")
+        return lines.encode("latin-1")
+
+    def _known_priors(self, values: list[str]) -> Floats:
+        return self._shares.take(self.places(values))
+
+    def _index(self, sound: bool) -> Grams:
+        return index_keys(b"".join(self.key_lines(batch, sound) for batch in self._batches()))
+
+    def _batches(self) -> Iterator[list[str]]:
+        for start in range(0, self.size, _BATCH):
+            yield self.values(np.arange(start, min(start + _BATCH, self.size), dtype=np.int32))
+        yield [alias for _, alias in self.aliases]
+
+
+class ColumnValues(SlotValues):
+    """The values in a column. By Good and Turing, new ones are as common as those of one row."""
+
+    def __init__(self, name: str, slot: Slot, kind: SlotType, directory: Directory) -> None:
+        self._name, self._directory = name, directory
+        super().__init__(slot, kind)
+
+    def _read(self, slot: Slot) -> None:
+        directory, codes = self._directory, self._directory.code_range(self._name)
+        self._first, self.size, self.open = np.int32(codes.start), len(codes), True
+        self._slot = directory.slots.index(self._name)
+        rows = np.diff(directory.index.postings[codes.start : codes.stop + 1])
+        [blank] = self.places([""])
+        self.alternatives = self.size - int(blank != UNKNOWN)
+        filled = max(len(directory) - (0 if blank == UNKNOWN else int(rows[blank])), 1)
+        lone = int(np.count_nonzero(rows == 1))
+        self.novel = min(max(lone / filled, self.type.least_novel), MOST_NOVEL)
+        # Every count gives up a little, so a rare value gives up most.
+        self._discount = min(self.novel * filled / self.size, MOST_NOVEL)
+        self._per_row = (1 - self.novel) / (filled - self._discount * self.alternatives)
+
+    def places(self, values: Sequence[str]) -> Codes:
+        places: Codes = self._directory.codes(self._name, values) - self._first
+        return np.maximum(places, UNKNOWN, out=places)
+
+    def values(self, places: Codes) -> list[str]:
+        return unpack(gather(*self._directory.words[:2], places + self._first).tobytes())
+
+    def _known_priors(self, values: list[str]) -> Floats:
+        words, postings = self._directory.words, self._directory.index.postings
+        return _shares(
+            words, postings, pack(values), len(values), self._slot, self._discount, self._per_row
+        )
+
+    def _index(self, sound: bool) -> Grams:
+        build, folder = partial(super()._index, sound), self._directory.folder
+        key = self._name, self.type.name, sound, self.aliases, self.type.language.fingerprint
+        return cached(folder, key, build) if folder else build()
+
+
+@compiled
+def _shares(
+    words: WordTable,
+    postings: Offsets,
+    values: bytes,
+    size: int,
+    slot: int,
+    discount: float,
+    per_row: float,
+) -> Floats:
+    codes = look_up(words, values, np.full(size, slot, np.int32))
+    shares = np.zeros(len(codes))
+    for number, code in enumerate(codes):
+        if code != UNKNOWN:
+            shares[number] = (postings[code + 1] - postings[code] - discount) * per_row
+    return shares
