@@ -108,3 +108,21 @@ def understood(tracker, system, texts, **fields):
                 group.shape.answer or group.shape.denied[0][0][1]
             )
     return acts
+
+
+def leaders(belief):
+    """Each slot's first value, where it has over half."""
+    firsts = {
+        slot: concept.values[0] for slot, concept in belief.concepts.items() if concept.values
+    }
+    return {slot: first.value for slot, first in firsts.items() if first.p > 0.5}
+
+
+def followed(tracker, slots, *texts, **fields):
+    """The beliefs of a call that opens with a request, and then follows the advice."""
+    state, system, beliefs = None, slots, []
+    for number, text in enumerate(texts):
+        state, [belief] = tracker.step(state, said(number, system, text, **fields))
+        system = [belief.advice]
+        beliefs.append(belief)
+    return beliefs

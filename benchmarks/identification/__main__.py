@@ -1,4 +1,4 @@
-"""`python -m benchmarks.identification [scores] [million] [speed]`; with none, all three."""
+"""`python -m benchmarks.identification [scores] [capture] [million] [speed]`; with none, all."""
 
 import sys
 from pathlib import Path
@@ -9,11 +9,11 @@ import numpy as np
 from belieftrack import Tracker
 from belieftrack.offline.evaluate.calibration import calibration_error
 from belieftrack.offline.plots import GREY, figure
-from benchmarks.identification import fuzzy, tracking
+from benchmarks.identification import capture, fuzzy, tracking
 from benchmarks.identification.corpus import LANGUAGES, load, source_folder
 from benchmarks.identification.scores import reliability_bins, safely_identified
 
-PARTS = ("scores", "million", "speed")
+PARTS = ("scores", "capture", "million", "speed")
 MILLION = 1_000_000
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "identification-reliability.svg"
 SYSTEMS = ("belieftrack", "RapidFuzz, summed", "RapidFuzz, ratios")
@@ -87,7 +87,7 @@ def main(parts=PARTS):
         print("Skipped: set BELIEFTRACK_DATA to the folder that holds evi/")
         return
     corpora = {language: load(language) for language in LANGUAGES}
-    if {"scores", "million"} & set(parts):
+    if {"scores", "capture", "million"} & set(parts):
         fitted = {n: (tracking.fit_folds(c), fuzzy.fit_ratios(c)) for n, c in corpora.items()}
 
     def play(language, corpus, fuzzy_turns):
@@ -103,6 +103,12 @@ def main(parts=PARTS):
                 "{} ({} and {} calls)".format(title, *counts), SCORES, score_lines(results, chosen)
             )
         draw_reliability(results)
+        firsts = {name: play(name, c.first_texts(), 3) for name, c in corpora.items()}
+        table("With the first text alone", SCORES, score_lines(firsts))
+    if "capture" in parts:
+        lines = [capture.line(c.form(), fitted[name][0]) for name, c in corpora.items()]
+        header = ("language", "whole profile", *corpora["en"].spec.slots)
+        table("A new profile: each slot's share right, and its calibration error", header, lines)
     if "million" in parts:
         results = {name: play(name, c.padded(MILLION), 3) for name, c in corpora.items()}
         table("A million rows", SCORES, score_lines(results))

@@ -10,16 +10,18 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from belieftrack import Directory, Domain
-from belieftrack.domain.spec import read_spec
+from belieftrack.domain.spec import DomainSpec, Slot, read_spec
 from belieftrack.messages import AsrResult, Label, SystemAction
 from belieftrack.offline.evi import import_evi
 from belieftrack.offline.logs import read_events
 
 LANGUAGES = {"en": "English", "pl": "Polish"}
 FOLDS = 5
+POSTCODES = {"en": "[A-Z][A-HJ-Y]?[0-9][A-Z0-9]?[0-9][A-Z]{2}", "pl": "[0-9]{5}"}
 
 
 class Call(NamedTuple):
@@ -45,6 +47,14 @@ class Corpus(NamedTuple):
         callers = {call.label.listing for call in self.calls}
         return self._replace(rows=[row for row in self.rows if row["id"] not in callers])
 
+    def first_texts(self):
+        """As most recognisers would have sent the calls."""
+        calls = [
+            call._replace(turns=[replace(turn, nbest=turn.nbest[:1]) for turn in call.turns])
+            for call in self.calls
+        ]
+        return self._replace(calls=calls)
+
     def padded(self, size):
         """With made-up rows whose values have the frequencies of the real rows'.
 
@@ -67,8 +77,22 @@ class Corpus(NamedTuple):
         return self._replace(rows=random.Random(0).sample(self.rows, len(self.rows)))
 
     def domain(self):
+        if not self.rows:
+            return Domain(self.spec)
         columns = {slot: [row[slot] for row in self.rows] for slot in self.spec.slots}
         return Domain(self.spec, Directory.from_columns(columns, [row["id"] for row in self.rows]))
+
+    def form(self):
+        """The same calls as the taking down of a new profile, with no directory."""
+        slots = {name: Slot(type=slot.type) for name, slot in self.spec.slots.items()}
+        slots["postcode"] = replace(slots["postcode"], pattern=POSTCODES[self.spec.language])
+        slots["dob"] = replace(slots["dob"], min="1900-01-01", max="2021-12-31")
+        rows = {row["id"]: {slot: row[slot] for slot in slots} for row in self.rows}
+        calls = [
+            call._replace(label=replace(call.label, listing=UNSET, values=rows[call.label.listing]))
+            for call in self.calls
+        ]
+        return Corpus(DomainSpec(slots, self.spec.language), [], calls)
 
     def events(self):
         return [event for call in self.calls for event in (*call.turns, call.label)]

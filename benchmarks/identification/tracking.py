@@ -3,15 +3,15 @@
 import numpy as np
 
 from belieftrack import Model, Tracker
-from belieftrack.offline.text_training import collect, fit
+from belieftrack.offline.text import fit
 from benchmarks.identification.corpus import FOLDS
-from benchmarks.identification.defaults import starting_point
+from benchmarks.identification.defaults import examples_of, starting_point
 from benchmarks.identification.scores import Outcomes
 
 
 def fit_folds(corpus):
     """A model for each fold. They start from the hand-set weights, not from the fitted default."""
-    examples = collect(corpus.domain(), corpus.events())
+    examples = examples_of(corpus)
     folds = {call.label.dialog_id: call.fold for call in corpus.calls}
     return [
         Model(text=fit([e for e in examples if folds[e.dialog_id] != fold], starting_point()))

@@ -148,7 +148,7 @@ def test_a_change_in_any_source_file_is_noticed_by_the_cache_of_compiled_code(tm
     )
     script = (
         "import numpy as np; from belieftrack.matching.graph import unfold;"
-        "print(len(unfold(np.array([1, 97, 0, 9], np.uint8))[2]))"
+        "print(len(unfold(np.array([1, 97, 0, 7], np.uint16))[2]))"
     )
 
     def lattices():
@@ -156,5 +156,5 @@ def test_a_change_in_any_source_file_is_noticed_by_the_cache_of_compiled_code(tm
 
     assert lattices() == 1
     constants = package / "languages" / "lattice.py"
-    constants.write_text(constants.read_text("utf-8") + "NEXT_LATTICE = 10\n", "utf-8")
+    constants.write_text(constants.read_text("utf-8") + "NEXT_LATTICE = 8\n", "utf-8")
     assert lattices() == 0

@@ -12,11 +12,11 @@ OTHER, NOVEL = "?", "+"  # any known value of which nothing was heard, and any n
 def both(one, two, echo):
     """Two likelihoods on one channel. The second has the first's errors with the chance `echo`."""
     best_one, best_two = max(one.values()), max(two.values())
-    agreed = max(min(one[v], two[v]) for v in one)
+    agreed = max(min(one[v], two[v]) for v in one if v != NOVEL)
     joint = {}
     for v in one:
         shared = min(best_one / one[v], best_two / two[v], agreed / min(one[v], two[v]))
-        joint[v] = one[v] * two[v] * (1 - echo + echo * shared)
+        joint[v] = one[v] * two[v] * (1 - echo + echo * max(shared, 1))
     return {v: p / joint[OTHER] for v, p in joint.items()}
 
 

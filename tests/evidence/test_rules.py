@@ -167,7 +167,7 @@ def test_3_a_turn_that_says_nothing_of_a_slot_leaves_its_unstated(tracker, turns
 
 
 NEAR = {
-    "first": "Linda",
+    "first": "Jane",
     "last": "Swift",
     "postcode": "LS2 9JW",
     "born": "1984-12-04",

@@ -5,8 +5,8 @@ import pytest
 from belieftrack import Model, Tracker
 from belieftrack.errors import ModelError
 from belieftrack.messages import Label
-from belieftrack.offline.text_training import fit_text
-from tests.speech import crowd, directory_tracker, said, talk
+from belieftrack.offline.text import fit_text
+from tests.speech import crowd, directory_tracker, form_tracker, said, talk
 
 ROWS = [(row[4],) for row in crowd(2_000)]
 TRACKER = directory_tracker(ROWS, {"account": "digits"})
@@ -45,6 +45,26 @@ def test_a_near_miss_counts_for_as_much_as_the_recogniser_errs():
 
 def test_independent_errors_are_learned_to_add_up():
     assert refit(garbled, attempts=2).text.channels["digits"].repeat >= 0.8
+
+
+def test_confusions_are_learned_for_new_values_too():
+    """This recogniser writes every 9 of a code as an N."""
+    form, rng = form_tracker(code={"type": "code", "pattern": "[A-Z0-9]{6}"}), random.Random(0)
+    events = []
+    for call in map(str, range(200)):
+        code = "".join(rng.choices("ACFHKX2349", k=6))
+        events.append(said(0, "code", " ".join(code.replace("9", "N")), call))
+        events.append(Label(call, values={"code": code}))
+    trained = Tracker(form.domain, Model(text=fit_text(form.domain, events)))
+    before, after = (
+        sum(
+            v.p
+            for v in talk(each, ("code", "K 4 N X 2 C")).concepts["code"].values
+            if "9" in v.value
+        )
+        for each in (form, trained)
+    )
+    assert before < 0.05 < 0.4 < after
 
 
 def test_only_channels_with_enough_labels_are_fitted():

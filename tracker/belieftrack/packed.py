@@ -1,6 +1,7 @@
 """Lists of strings held in flat arrays, so that they can be memory-mapped and searched by numba."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ Offsets = NDArray[np.int64]
 # Packed words, where each starts, each slot's first code, and a hash table. A word's number is its
 # code.
 WordTable = tuple[Bytes, Offsets, Offsets, Codes]
+
+Unit = TypeVar("Unit", np.uint8, np.uint16)
 
 UNKNOWN = -1
 # Ends every word. It occurs in no UTF-8 text, and Python's surrogate escape writes it.
@@ -129,12 +132,12 @@ def look_up(words: WordTable, packed: bytes, slots: Codes) -> Codes:
 
 
 @compiled
-def gather(text: Bytes, starts: Offsets, codes: Codes) -> Bytes:
+def gather(text: NDArray[Unit], starts: Offsets, codes: Codes) -> NDArray[Unit]:
     """The words of these codes, packed."""
     size = 0
     for code in codes:
         size += starts[code + 1] - starts[code]
-    packed, size = np.empty(size, np.uint8), 0
+    packed, size = np.empty(size, text.dtype), 0
     for code in codes:
         for place in range(starts[code], starts[code + 1]):
             packed[size] = text[place]

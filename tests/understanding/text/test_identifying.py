@@ -116,10 +116,10 @@ def test_a_hint_on_the_answer_leaves_other_slots_alone():
     assert "John" in [each.value for each in talk(TRACKER, *turns).concepts["first"].values]
 
 
-def test_an_open_name_is_not_taken_against_its_hint():
+def test_a_hint_respells_an_open_name():
     turns = ("name", "Smith"), (confirm(name="Smith"), "no, Smith with a y")
     concept = talk(form_tracker(name={"type": "name"}), *turns).concepts["name"]
-    assert concept.other > 0.8
+    assert (concept.values[0].value, concept.values[0].p > 0.5) == ("Smyth", True)
 
 
 def test_a_no_to_several_slots_rules_out_only_their_combination():

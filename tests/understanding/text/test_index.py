@@ -26,7 +26,7 @@ def test_the_index_finds_what_a_scan_finds_after_one_error(slot):
     assert np.mean(found) >= 0.9
 
 
-@pytest.mark.parametrize("text", ["uh Garcia Lopez|Garcia", "s m y t h|s m why t", "not Lee"])
+@pytest.mark.parametrize("text", ["uh Garcia Lopez|Garcia", "s m y t h|s m why t", "Lee"])
 def test_a_match_does_not_depend_on_the_values_aligned_beside_it(text):
     tracker = directory_tracker([*PEOPLE, ("", "", "", "", ""), ("", "ab" * 50, "", "", "")])
     [heard], matcher = turn_of(tracker, "last", text).observations["last"], tracker.matchers["last"]

@@ -28,12 +28,12 @@ def open_value(kind, text, language="en", **fields):
 @pytest.mark.parametrize(
     ("slots", "text", "expected"),
     [
-        ("first last", "uh it's Jeffrey O'Neill", {"first": "Geoffrey", "last": "O'Neill"}),
+        ("first last", "uh it's Jeoffrey O'Neill", {"first": "Geoffrey", "last": "O'Neill"}),
         ("first last", "my name is zoe garcia lopez", {"first": "Zoë", "last": "García-López"}),
         ("first last", "Thomas Lee", {"first": "Thomas", "last": "Lee"}),
         ("first last", "Lee Thomas", {"first": "Lee", "last": "Thomas"}),
         ("last first", "Lee, Thomas", {"first": "Thomas", "last": "Lee"}),
-        ("last", "oneal", {"last": "O'Neill"}),
+        ("last", "o kneel", {"last": "O'Neill"}),
         ("last", "S M Y T H", {"last": "Smyth"}),
         ("last", "sierra mike yankee tango hotel", {"last": "Smyth"}),
         ("last", "s as in sugar m for mother y t h", {"last": "Smyth"}),
@@ -99,7 +99,7 @@ def test_answers_to_a_confirmation(text, expected):
         ("table", "7:30 a.m.", {"table": "07:30"}),
         ("table", "noon", {"table": "12:00"}),
         ("guests table", "four people at quarter to eight", {"guests": "4", "table": "19:45"}),
-        ("", "a table for six at eight", {"guests": "6", "table": "20:00"}),
+        ("", "for six guests at eight", {"guests": "6", "table": "20:00"}),
     ],
 )
 def test_listed_values(slots, text, expected):

@@ -2,12 +2,15 @@
 
 from itertools import chain
 
+from msgspec.structs import replace
+
+from belieftrack.advice.asked import MAX_EXCUSES, is_aside
 from belieftrack.advice.form import Form
 from belieftrack.advice.identity import Identity
 from belieftrack.advice.questions import Questions
 from belieftrack.advice.standing import Standing
 from belieftrack.domain import Domain
-from belieftrack.messages import Accept, Advice, Confirm, Request
+from belieftrack.messages import Accept, Advice, Confirm, GiveUp, Request
 
 MAX_HINTS = 100
 
@@ -21,6 +24,17 @@ class Advisor:
         self._form = Form(questions, risk) if questions.alone else None
 
     def advise(self, standing: Standing) -> Advice | None:
+        if standing.wants_agent:
+            return GiveUp("agent")
+        advice = self._by_belief(standing)
+        if not (standing.turn.signals or standing.turn.unfinished):
+            return advice
+        if isinstance(advice, Accept):
+            then = advice.then and (_same_again(standing) or advice.then)
+            return replace(advice, then=then)
+        return _same_again(standing) or advice
+
+    def _by_belief(self, standing: Standing) -> Advice | None:
         advice = self._identity.advise(standing) if self._identity else None
         if not self._form or not isinstance(advice, Accept | None):
             return advice
@@ -45,3 +59,17 @@ class Advisor:
             for value in chain(head.marginals.get(name, ()), held, slot.values[:MAX_HINTS]):
                 phrases += [value, *slot.aliases.get(value, ())]
         return list(dict.fromkeys(phrases))[:MAX_HINTS]
+
+
+def _same_again(standing: Standing) -> Request | None:
+    """The question that the caller is still answering, or has asked to hear again."""
+    turn = standing.turn
+    waiting = [
+        slot
+        for slot in turn.prompt.requested
+        if slot not in turn.observations and slot not in turn.lacking
+    ]
+    slots = [*turn.unfinished] or (waiting if is_aside(turn) else [])
+    if not slots or standing.asked(slots[0]).excused >= MAX_EXCUSES:
+        return None
+    return Request(slots, turn.prompt.spell, more=bool(turn.unfinished) or "wait" in turn.signals)

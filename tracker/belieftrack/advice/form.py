@@ -43,15 +43,21 @@ class Form:
             alike = questions.need_spelling(slot, value, rival, rival_p / (1 - p))
             confirmable = not alike and questions.can_confirm(slot, value, standing)
             requestable = attempts < (FORM_ATTEMPTS if heard.likelihood.named else MAX_ATTEMPTS)
+            requestable &= not standing.asked(slot).lacking
             if confirmable and p >= LIKELY:
                 read_back[slot] = value
             elif confirmable and (p >= PLAUSIBLE or heard.is_echo() or not requestable):
                 return Confirm({slot: value})
             elif requestable:
-                return questions.request([slot] if attempts else asked_with, slot, standing, alike)
-            elif p < LIKELY:
+                slots = [s for s in asked_with if s == slot or _is_unheard(s, standing)]
+                return questions.request(slots, slot, standing, alike)
+            elif p < LIKELY and not standing.asked(slot).lacking:
                 return _EXHAUSTED
         return Confirm(read_back) if read_back else _EXHAUSTED
+
+
+def _is_unheard(slot: str, standing: Standing) -> bool:
+    return not (standing.heard(slot).observations or standing.asked(slot).lacking)
 
 
 def _leaders(slot: str, standing: Standing) -> list[tuple[str, float]]:

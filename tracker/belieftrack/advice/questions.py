@@ -1,17 +1,13 @@
 """The questions that a domain allows, and how often each may be put."""
 
-import re
-
 from belieftrack.advice.standing import Standing
 from belieftrack.domain import Domain
 from belieftrack.messages import Request
+from belieftrack.slot_types.name import Name
 
 MAX_ATTEMPTS = 3
 MAX_CONFIRMS = 2  # after each request
 _SERIOUS = 0.25
-
-_GIVEN_NAME = re.compile(r"first|given|fore|^f_?name|imi[eę]", re.IGNORECASE)
-_FAMILY_NAME = re.compile(r"last|family|sur_?name|^l_?name|nazwisko", re.IGNORECASE)
 
 
 class Questions:
@@ -32,6 +28,8 @@ class Questions:
     def can_request(self, slot: str, standing: Standing) -> bool:
         """Words may always be spelled once. An answer that came twice is left unless it differs."""
         asked = standing.asked(slot)
+        if asked.lacking:
+            return False
         if slot in self._spellable and not asked.spelled:
             return asked.attempts <= MAX_ATTEMPTS
         differs = standing.agreement.get(slot) == "differs"
@@ -56,8 +54,9 @@ class Questions:
 
 def _natural_questions(domain: Domain) -> list[list[str]]:
     """Each slot on its own, but for a given name and a family name."""
-    spec, names = domain.spec, [slot for slot, kind in domain.types.items() if kind.personal]
-    pair = [*filter(_GIVEN_NAME.search, names)][:1] + [*filter(_FAMILY_NAME.search, names)][:1]
+    spec, types = domain.spec, reversed(domain.types.items())
+    parts = {kind.part: slot for slot, kind in types if isinstance(kind, Name)}
+    pair = [parts[part] for part in ("given", "family") if part in parts]
     if len(set(pair)) < 2 or len({name in spec.listed_slots for name in pair}) > 1:
         return [[name] for name in spec.slots]
     return [pair if name == pair[0] else [name] for name in spec.slots if name != pair[1]]

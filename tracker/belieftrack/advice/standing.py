@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from belieftrack.advice.asked import UNASKED, AdviceState, Asked
-from belieftrack.evidence import Evidence, SlotEvidence
+from belieftrack.evidence import Evidence, SlotEvidence, Turn
 from belieftrack.evidence.observations import NO_EVIDENCE
 from belieftrack.messages import Agreement, ConceptBelief
 from belieftrack.partitions import Head
@@ -15,6 +15,8 @@ class Standing(NamedTuple):
     agreement: dict[str, Agreement]
     evidence: Evidence
     questions: AdviceState
+    turn: Turn
+    wants_agent: bool
 
     def asked(self, slot: str) -> Asked:
         return self.questions.get(slot, UNASKED)

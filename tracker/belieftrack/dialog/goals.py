@@ -17,7 +17,7 @@ from belieftrack.partitions.head import LISTINGS, Contenders
 
 # The leading rows that text is held against, in a small directory and in a large one.
 CONTENDERS, MORE_CONTENDERS, MANY_ROWS = 12, 48, 100_000
-_CONTENDING = 1e-3  # of the first row's probability
+_CONTENDING = 1e-7  # of the first row's probability
 
 
 class Outcome(NamedTuple):

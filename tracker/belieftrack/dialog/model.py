@@ -13,7 +13,8 @@ from belieftrack.errors import ModelError
 from belieftrack.matching import TextModel
 from belieftrack.matching.model import DEFAULTS as TEXT_DEFAULTS
 
-FORMAT = 1
+FORMAT = 2
+READABLE = (1, FORMAT)  # format 2 only adds to the text channels
 
 
 class Model(Struct, frozen=True, omit_defaults=True):
@@ -26,16 +27,16 @@ class Model(Struct, frozen=True, omit_defaults=True):
     def load(cls, path: str | Path) -> "Model":
         try:
             content = orjson.loads(Path(path).read_bytes())
-            if not isinstance(content, dict) or content.get("format") != FORMAT:
-                raise ModelError(f"{path}: not a model file of format {FORMAT}")
-            return msgspec.convert(content, cls)
+            if not isinstance(content, dict) or content.get("format") not in READABLE:
+                raise ModelError(f"{path}: not a model file of format 1 to {FORMAT}")
+            return msgspec.convert(content, cls, str_keys=True)
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}") from None
         except (orjson.JSONDecodeError, msgspec.ValidationError) as error:
             raise ModelError(f"{path}: {error}") from None
 
     def to_json(self) -> bytes:
-        content = {"format": FORMAT, **msgspec.to_builtins(self)}
+        content = {"format": FORMAT, **msgspec.to_builtins(self, str_keys=True)}
         return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
     @property

@@ -1,5 +1,7 @@
 """All that is kept of a dialog between events, and its stored form."""
 
+from datetime import date
+
 from msgspec import Struct
 
 from belieftrack.advice import AdviceState
@@ -20,6 +22,8 @@ class Tracks(Struct, frozen=True, gc=False, array_like=True):
     questions: AdviceState = {}
     directory: str = ""  # its fingerprint at the last turn
     inherited: dict[str, Inherited] = {}  # from format 1, until the next turn
+    today: date | None = None
+    wants_agent: bool = False
 
 
 class DialogState(Struct, frozen=True, gc=False, array_like=True):

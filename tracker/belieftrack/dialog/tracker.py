@@ -159,8 +159,10 @@ class Tracker:
         return replace(tracks, evidence=pool.forget_erased())
 
     def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
+        context = turn.result.context
+        today = context.now.date() if context and context.now else tracks.today
         tracks = Tracks() if turn.prompt.restart else self._current(tracks)
-        turn = self._understanding.observe(turn)
+        turn = self._understanding.observe(turn, tracks.evidence, today)
         pool = Pool(self.domain.spec, self.matchers, tracks.evidence)
         outcome = self._goals.update(tracks.partitions, pool, turn)
         partitions, evidence, head, concepts, agreement = outcome
@@ -179,7 +181,8 @@ class Tracker:
         }
 
         questions = count_questions(tracks.questions, turn)
-        standing = Standing(head, concepts, agreement, evidence, questions)
+        wants_agent = tracks.wants_agent or "agent" in turn.signals
+        standing = Standing(head, concepts, agreement, evidence, questions, turn, wants_agent)
         advice = self._advisor.advise(standing)
         belief = Belief(
             dialog_id=turn.result.dialog_id,
@@ -192,5 +195,9 @@ class Tracker:
             advice=advice,
             hints=self._advisor.hints(advice, standing),
             agreement=agreement,
+            signals=turn.signals,
         )
-        return Tracks(evidence, partitions, followed, questions, self._fingerprint), belief
+        after = Tracks(
+            evidence, partitions, followed, questions, self._fingerprint, {}, today, wants_agent
+        )
+        return after, belief

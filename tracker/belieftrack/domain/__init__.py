@@ -11,8 +11,8 @@ from belieftrack.domain.cache import open_directory
 from belieftrack.domain.directory import Directory
 from belieftrack.domain.sources import open_source
 from belieftrack.domain.spec import DomainSpec, Slot, read_spec
+from belieftrack.errors import DomainError
 from belieftrack.languages import Language
-from belieftrack.languages.lattice import Lattices
 from belieftrack.slot_types import TYPES, SlotType
 
 __all__ = ["Directory", "Domain", "DomainSpec", "Slot", "change_stamp"]
@@ -30,6 +30,10 @@ class Domain:
     def load(cls, path: str | Path) -> "Domain":
         """Read a domain file, and index its directory unless the index is cached."""
         spec, folder = read_spec(Path(path)), Path(path).resolve().parent
+        try:
+            _ = cls(spec, None, folder).types  # a faulty slot is refused before any indexing
+        except DomainError as error:
+            raise DomainError(f"{path}: {error}") from None
         return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
 
     @cached_property
@@ -39,10 +43,13 @@ class Domain:
     @cached_property
     def types(self) -> dict[str, SlotType]:
         """Each slot's type."""
-        language, lattices = self.language, Lattices(self.language)
-        return {
-            name: TYPES[slot.type](language, lattices) for name, slot in self.spec.slots.items()
-        }
+        language, types = self.language, {}
+        for name, slot in self.spec.slots.items():
+            try:
+                types[name] = TYPES[slot.type](language, name, slot)
+            except DomainError as error:
+                raise DomainError(f"Slot `{name}`: {error}") from None
+        return types
 
     @property
     def fingerprint(self) -> str:

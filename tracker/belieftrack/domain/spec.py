@@ -10,14 +10,14 @@ from msgspec import Meta, field
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
 from belieftrack.section import Section
-from belieftrack.slot_types import TYPES, TypeName
+from belieftrack.slot_types import TYPES, Rules, TypeName
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 Weight = Annotated[float, Meta(gt=0, le=1e15)]
 
 
-class Slot(Section, frozen=True):
+class Slot(Rules, frozen=True):
     column: str | None = None
     type: TypeName = "phrase"
     values: list[str] = []

@@ -15,7 +15,7 @@ def answers(groups: list[Group]) -> tuple[float, float]:
     """The probabilities of a yes and of a no."""
     yes = no = 0.0
     for group in groups:
-        if group.shape.answer == "yes":
+        if group.shape.answer == "yes" and not group.shape.about:
             yes += sum(group.p)
         elif group.shape.answer == "no":
             no += sum(group.p)
@@ -26,7 +26,7 @@ def subject(shape: Shape, confirmed: dict[str, str]) -> dict[str, str]:
     """The values that an action's yes or no is about."""
     if shape.answer == "yes":
         # In "yes, Smythe" the value that the caller gives outranks the one that was put to them.
-        return {slot: value for slot, value in confirmed.items() if slot not in shape.slots}
+        return {s: confirmed[s] for s in shape.about or confirmed if s not in shape.slots}
     return confirmed if shape.answer else {}
 
 

@@ -20,15 +20,18 @@ from belieftrack.packed import Floats
 
 # A line of gains has the known values that are not named, the novel ones, and then the named.
 UNNAMED, NOVEL, NAMED = range(3)
-_MOST_GAIN = 200.0  # so that ratios stay finite
+_BEHIND = 3.0
+_MOST_GAIN = 300.0  # so that ratios stay finite
 
 
-def combine(earlier: Floats, later: Floats, echo: float) -> Floats:
+def combine(earlier: Floats, later: Floats, echo: float | Floats) -> Floats:
     """The gains under both of two lines, of which the later repeats errors with chance `echo`."""
     common = np.minimum(earlier, later)
     against_both = np.minimum(earlier.max() - earlier, later.max() - later)
     # Attempts that favour different values share no error, however much each holds against a third.
-    shared = np.minimum(against_both, common.max() - common)
+    # Nor do those that only agree on its being some new value.
+    favoured = max(common[NAMED:].max(initial=0.0), common.item(UNNAMED))
+    shared = np.minimum(against_both, np.maximum(favoured - common, 0.0))
     both: Floats = earlier + later + np.log1p(echo * np.expm1(shared))
     return both
 
@@ -46,7 +49,8 @@ def pool(observations: list[Observation], known: SlotValues) -> Likelihood:
         lines.append(line := reduce(lambda one, other: _level(combine(one, other, 1.0)), each_view))
         channel, step = views[-1].channel, line
         if channel in channels:
-            step = combine(channels[channel], line, views[-1].echo) - channels[channel]
+            echo = _echoes(views[-1], channels[channel], line, values, known)
+            step = combine(channels[channel], line, echo) - channels[channel]
         channels[channel] = _level(channels.get(channel, 0.0) + step)
         if change := max(each.change for each in views):
             # A new value is drawn from the prior, and only this turn bears on it.
@@ -62,6 +66,23 @@ def pool(observations: list[Observation], known: SlotValues) -> Likelihood:
     return _likelihood(total, values)
 
 
+def _echoes(
+    view: Observation, earlier: Floats, later: Floats, values: list[str], known: SlotValues
+) -> float | Floats:
+    """For each value, the chance that text which errs on it does so as it did before."""
+    if not (view.attempt and view.echo and values):
+        return view.echo
+    echoes, leader = np.full(len(later), view.echo), (earlier + later)[NAMED:].argmax()
+    if view.channel == known.type.name and known.type.by_sound:
+        # However often a name is said, it tells no more of how it is spelled.
+        name, alike = values[leader], known.type.sound_alike
+        echoes[NAMED:][[value != name and alike(value, name) for value in values]] = 1.0
+    if not known.size and later[NAMED + leader] < later.max() - _BEHIND:
+        # What only half fits the leader fits the values that are near to it just as well.
+        echoes[NOVEL] = 1.0
+    return echoes
+
+
 def _line(likelihood: Likelihood, values: list[str]) -> Floats:
     floor, named = likelihood.floor, likelihood.named
     line = np.array([floor, likelihood.novel * floor, *[named.get(v, floor) for v in values]])
@@ -75,5 +96,7 @@ def _likelihood(line: Floats, values: list[str]) -> Likelihood:
 
 
 def _level(line: Floats) -> Floats:
-    level: Floats = (line - line.item(UNNAMED)).clip(-_MOST_GAIN, _MOST_GAIN)
+    level: Floats = np.maximum(line - line.item(UNNAMED), -_MOST_GAIN)
+    if (excess := level.max() - _MOST_GAIN) > 0:
+        level -= level.clip(0, excess)  # the leaders keep their distances
     return level

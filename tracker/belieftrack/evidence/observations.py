@@ -21,6 +21,9 @@ class Observation(Struct, frozen=True, gc=False, array_like=True):
     change: float = 0.0  # the chance that they now mean a new value
     said: tuple[str, ...] = ()  # the values that may be read back
     attempt: Attempt | None = None  # the text, which gives the likelihood of any further value
+    piece: str = ""  # its words, on which the next turn may go on
+    unfinished: bool = False
+    joins: bool = False  # whether it holds the piece before it, and so takes its place
 
     @property
     def gives_value(self) -> bool:
@@ -50,9 +53,8 @@ class SlotEvidence(Struct, frozen=True, gc=False, array_like=True):
 
     def is_echo(self) -> bool:
         """Whether the last attempt came out just as the one before it did."""
-        last = list({each.turn: each for each in self.observations if each.gives_value}.values())[
-            -2:
-        ]
+        by_turn = {each.turn: each for each in self.observations if each.gives_value}
+        last = [*by_turn.values()][-2:]
         return len(last) == 2 and len({(each.channel, each.leader) for each in last}) == 1
 
 

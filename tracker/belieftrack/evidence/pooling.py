@@ -189,7 +189,7 @@ class Pool:
     def _observe(self, slot: str, views: list[Observation]) -> None:
         draft, unheard = self._draft(slot), 1 - max([each.stated for each in views])
         draft.unstated *= unheard
-        earlier = draft.observations
+        earlier = draft.observations[: -1 if views[-1].joins else None]
         if draft.refused:
             # A no casts doubt until the caller gives the slot again.
             draft.refused = {value: odds * unheard for value, odds in draft.refused.items()}

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from belieftrack.evidence.observations import Observation
-from belieftrack.messages import AsrResult, SystemAct
+from belieftrack.messages import AsrResult, Signal, SystemAct
 
 Combination = tuple[tuple[str, str], ...]  # of (slot, value)
 
@@ -27,6 +27,7 @@ class Shape(NamedTuple):
     slots: tuple[str, ...] = ()
     answer: Literal["yes", "no"] | None = None
     denied: tuple[Combination, ...] = ()
+    about: tuple[str, ...] = ()  # the slots that a yes is for, if not all that were read out
 
 
 class Group(Struct, frozen=True, gc=False):
@@ -47,6 +48,9 @@ class Turn(Struct, frozen=True, gc=False):
     # slot's values, an answer or a denial. Groups do not exclude each other.
     spoken: list[Group] = []
     observations: dict[str, list[Observation]] = {}  # of the values given, from both views
+    signals: list[Signal] = []
+    lacking: tuple[str, ...] = ()  # the slots of which the caller has no value to give
+    unfinished: tuple[str, ...] = ()  # those whose value they are in the middle of
 
 
 def values_given(groups: list[Group]) -> dict[str, dict[str, float]]:

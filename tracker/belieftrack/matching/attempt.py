@@ -1,40 +1,40 @@
 """What was heard for one slot in one turn."""
 
 import math
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from belieftrack.languages.language import plain
+from belieftrack.matching.graph import NOTHING, SOMETHING
 from belieftrack.slot_types import Channel
+from belieftrack.slot_types.spelling import Hint
 
 USUAL_CONFIDENCE, LOW_CONFIDENCE = 0.8, 0.3
-
-
-class Hint(NamedTuple):
-    """A remark on spelling: the value has `wanted` and lacks `unwanted`."""
-
-    wanted: str = ""
-    unwanted: str = ""
-
-    def allows(self, value: str) -> bool:
-        letters = plain(value)
-        return self.wanted in letters and not (self.unwanted and self.unwanted in letters)
 
 
 class Attempt(Struct, frozen=True, gc=False, array_like=True):
     """It is kept, so that it can be held against any value later."""
 
     channel: Channel
-    views: list[bytes]  # the entries' lattices, by letters and perhaps by sound
+    views: list[str]  # the entries' lattices, by letters and perhaps by sound
     weights: list[float]  # one for each lattice
     confidence: float
     complete: bool  # whether it has the form of a whole value, be that a known one or not
-    before: int  # what is due on each side of the value
-    after: int
-    chance: float  # that the caller spoke of this slot at all; 1 if it was asked for
-    strict: bool  # whether only a whole, clean match counts
-    hint: Hint | None
+    before: int = NOTHING  # what is due on each side of the value
+    after: int = NOTHING
+    strict: bool = False  # whether only a whole, clean match counts
+    offset: float = 0.0  # on every score, where the caller may not have spoken of the slot at all
+    hint: Hint | None = None
+    text: str = ""  # of a phrase
+    clear: str = ""  # the key that was spelled, if there is no doubt of any letter
+    surprise: float = 0.0  # how rare the name is that the words say as they stand, in nats
+    options: tuple[str, ...] = ()  # those that the caller was offered
+    # For each symbol heard, the log of the chance that no other slot's value has it.
+    free: list[float] = []
+
+    @property
+    def is_half(self) -> bool:
+        """Whether the value is the first or the last of two that share the words."""
+        return {self.before, self.after} == {NOTHING, SOMETHING}
 
     @property
     def sureness(self) -> float:

@@ -8,45 +8,48 @@ from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
 from belieftrack.languages.lattice import FILLER, GUESS
-from belieftrack.matching.graph import INSIDE, KIND, SOURCE, SYMBOL, TARGET
-from belieftrack.packed import Bytes, Codes, Floats, Offsets, word_starts
+from belieftrack.languages.symbols import BASE, BASES, FOLDED, NO_BASE, Symbols, as_array
+from belieftrack.matching.graph import INSIDE, KEY_END, KIND, SOURCE, SYMBOL, TARGET, Graph
+from belieftrack.packed import Bytes, Codes, Floats, Offsets
 
 POSITIONS = 12  # later symbols of a key share the last position's statistics
 KEYS_A_GRAM = 1_000  # q grows with the number of keys, to keep a gram's keys near this many
 MAX_POSTINGS = 100_000  # read in one search, the rarest grams' first
 _CONTEXTS = 24  # kept at a node of a lattice
-KEY_END, _KEY_END = b"\xff", 0xFF
 _VOTES, _MET = range(2)  # the columns of a key's tally: its votes, and the grams that it met
 _WHOLE = 15  # votes for a key that met all its grams, so that a short one is not crowded out
 
 
 class Grams(NamedTuple):
-    text: Bytes  # the keys, each followed by _KEY_END
+    text: Symbols  # the keys, each followed by KEY_END
     starts: Offsets
-    information: Floats  # [position, symbol] -> nats
+    information: Floats  # [position, base] -> nats
     lengths: Offsets  # the least and the most symbols of all but the oddest keys
     mask: Offsets  # one number, with q bytes set
     buckets: Offsets  # hash of a gram -> start of its keys in `postings`
     postings: Codes
 
 
-def index_keys(lines: bytes) -> Grams:
+def index_keys(lines: str) -> Grams:
     """Index keys that each end with a line end."""
-    text = np.frombuffer(lines.replace(b"\n", KEY_END), np.uint8)
-    starts = word_starts(text)
-    counts = np.zeros((POSITIONS, 256))
+    text = as_array(lines)
+    starts = np.append(0, np.flatnonzero(text == KEY_END) + 1)
+    counts = np.zeros((POSITIONS, BASES))
     sample = np.arange(0, len(starts) - 1, len(starts) // 100_000 + 1)
     for position in range(POSITIONS):
         places = starts[sample] + position
-        counts[position] = np.bincount(text[places[places < starts[sample + 1] - 1]], minlength=256)
+        counts[position] = np.bincount(
+            BASE[text[places[places < starts[sample + 1] - 1]]], minlength=BASES
+        )
     # Smoothed, so that a short list of values does not make its own symbols look certain.
     alphabet = 10 if counts[:, ord("0") : ord("9") + 1].sum() > 0.9 * counts.sum() else 20
     information = -np.log((counts + 2) / (counts.sum(axis=1, keepdims=True) + 2 * alphabet))
     information = information.clip(0.2, 4.0)
+    information[:, NO_BASE] = math.log(alphabet)
     entropy = max((counts * information).sum() / max(counts.sum(), 1), 1)
     q = min(max(math.ceil(math.log(len(starts) / KEYS_A_GRAM) / entropy), 2), 6)
     mask = np.array([256**q - 1])
-    buckets, postings = _invert(text, mask[0], 2 ** min(len(text).bit_length() + 4, 20))
+    buckets, postings = _invert(FOLDED[text], mask[0], 2 ** min(len(text).bit_length() + 4, 20))
     lengths = np.quantile(starts[sample + 1] - starts[sample] - 1, [0.02, 0.98], method="nearest")
     grams = Grams(text, starts, information, lengths, mask, buckets, postings)
     for array in grams:
@@ -74,7 +77,7 @@ def _invert(text: Bytes, mask: int, count: int) -> tuple[Offsets, Codes]:
                 if filling:
                     postings[buckets[bucket + 1]] = key
                 buckets[bucket + 2 - filling] += 1
-            if symbol == _KEY_END:
+            if symbol == KEY_END:
                 key, gram = key + 1, 0
         if not filling:
             for bucket in range(count + 1):
@@ -83,7 +86,9 @@ def _invert(text: Bytes, mask: int, count: int) -> tuple[Offsets, Codes]:
 
 
 @compiled
-def _lattice_grams(arcs: Codes, nodes: Codes, mask: int, count: int) -> tuple[Codes, Codes]:
+def _lattice_grams(
+    arcs: Codes, nodes: Codes, folded: Bytes, mask: int, count: int
+) -> tuple[Codes, Codes]:
     """The buckets of the grams on all paths, with the arc on which each ends."""
     contexts = np.zeros((len(nodes), _CONTEXTS), np.int64)
     # A value may start at any word, so each has the empty context from the first.
@@ -97,9 +102,9 @@ def _lattice_grams(arcs: Codes, nodes: Codes, mask: int, count: int) -> tuple[Co
         for place in range(sizes[source]):
             gram = contexts[source, place]
             if arcs[arc, KIND] <= GUESS:
-                gram = (gram << 8 | arcs[arc, SYMBOL]) & mask
+                gram = (gram << 8 | folded[arcs[arc, SYMBOL]]) & mask
                 for ending in range(2 - nodes[target, INSIDE]):
-                    whole = (gram << 8 | _KEY_END) & mask if ending else gram
+                    whole = (gram << 8 | KEY_END) & mask if ending else gram
                     found[0, total], found[1, total] = _bucket(whole, count), arc
                     total += 1
             elif arcs[arc, KIND] < FILLER:
@@ -115,9 +120,8 @@ def _lattice_grams(arcs: Codes, nodes: Codes, mask: int, count: int) -> tuple[Co
 
 @compiled
 def search(
-    arcs: Codes,
-    nodes: Codes,
-    firsts: Codes,
+    graph: Graph,
+    folded: Bytes,
     starts: Offsets,
     mask: Offsets,
     buckets: Offsets,
@@ -130,7 +134,8 @@ def search(
 
     `tallies` is all zeros before and after.
     """
-    grams, ends = _lattice_grams(arcs, nodes, mask[0], len(buckets) - 1)
+    arcs, nodes, firsts = graph
+    grams, ends = _lattice_grams(arcs, nodes, folded, mask[0], len(buckets) - 1)
     # Each distinct gram by its first place, rarest first. This compiles far sooner than np.sort.
     order, sizes, distinct = np.empty(len(grams), np.int64), np.empty(len(grams), np.int64), 0
     for place, gram in enumerate(grams):

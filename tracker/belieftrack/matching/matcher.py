@@ -1,163 +1,257 @@
 """How well each value of a slot explains one attempt to give it."""
 
 import math
+from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
 from belieftrack.domain import Domain
-from belieftrack.matching import alignment, grams
-from belieftrack.matching.alignment import CUT, ERROR_RATE, NOTHING, REFUSED, SLIPPED, SPLIT, WIDTH
+from belieftrack.languages.symbols import BASE, as_array, unaccented
+from belieftrack.matching.alignment import CUT, ERROR_RATE, EXACT, SPLIT, WIDTH, align
 from belieftrack.matching.attempt import Attempt
-from belieftrack.matching.graph import unfold
-from belieftrack.matching.model import Calibration, TextModel, calibrations
+from belieftrack.matching.decoding import decode
+from belieftrack.matching.graph import NOTHING, Ear, Graph, unfold
+from belieftrack.matching.model import OTHERS, Calibration, TextModel, calibrations
 from belieftrack.matching.values import ColumnValues, SlotValues
-from belieftrack.packed import UNKNOWN, Codes, Floats, gather, word_starts
+from belieftrack.packed import UNKNOWN, Codes, Floats, gather
 from belieftrack.slot_types import Channel
 
-CANDIDATES, MORE_CANDIDATES, MANY_VALUES = 16, 48, 50_000
+CANDIDATES, MORE_CANDIDATES, MANY_VALUES = 16, 48, 15_000
+PROPOSALS, CHECKED = 24, 400
 LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the index's best
-# More than this is a poor match: not enough to claim words, nor to stand for a slot not asked for.
+# More than this is a poor match: not enough to stand for a slot that was not asked for.
 CLEAN_ERROR_RATE = 0.2
-MAX_SCORE, IMPOSSIBLE = 40.0, -40.0
-# On the score of a value that defies a spelling hint, and of one that the caller then corrected.
-_AGAINST_HINT, _SLIP = -6.0, -4.0
-
-Graph = tuple[Codes, Codes, Codes]
+MAX_SCORE, IMPOSSIBLE = 250.0, -40.0
+_AGAINST_HINT, _OFFERED = -12.0, 3.0  # on a value that defies a hint, and on an option of a choice
+_LEAST_UNPROPOSED = 0.02  # no score of a recogniser's makes one hearing of a new value certain
+_BIAS, _CONFIDENCE, _FREE, _SURPRISE, _RARITY, _LONE, _CLEAR = range(len(OTHERS))
+_ALIGNED = len(OTHERS)
+COMMON = 6.0  # in nats: a name that is rarer than this has a rarity
 
 
 class Matches(NamedTuple):
     values: list[str]
+    texts: list[str]  # each value, or the alias of it that was matched
     scores: Floats  # each value's likelihood, beside that of noise, is 1 + exp(score)
-    features: Floats  # those of each view, side by side
-    spans: Codes  # lattice, first word, end, and what became of the value
+    features: Floats
+    spans: Codes
+    confusions: Codes
     error_rates: Floats
 
     def ratios(self) -> dict[str, float]:
         return dict(zip(self.values, (1 + np.exp(self.scores)).tolist(), strict=True))
 
-    def denied(self) -> int | None:
-        """The match that the caller plainly said was wrong, if any."""
-        refused = np.flatnonzero((self.spans[:, 3] == REFUSED) & (self.error_rates == 0)).tolist()
-        return min(refused, key=lambda n: self.features[n, ERROR_RATE], default=None)
+    def exact(self) -> list[str]:
+        return [v for v, rate in zip(self.values, self.error_rates, strict=True) if not rate]
 
 
 class Matcher:
     def __init__(self, known: SlotValues, calibrations: dict[Channel, Calibration]) -> None:
         self.known, self.calibrations = known, calibrations
-        self._vectors = {channel: each.vector() for channel, each in calibrations.items()}
-        self._tallies = np.zeros((known.size + len(known.aliases), 2), np.uint16)
+        self._ears: dict[Channel, list[Ear]] = {}
 
-    def novel(self, attempt: Attempt) -> float:
-        """The score of a value that the slot does not have, and that was not matched."""
-        if attempt.strict:
-            return math.log(attempt.chance)
+    def echo(self, channel: Channel) -> float:
+        """The chance that an attempt errs just as the one before it did."""
+        calibration = self.calibrations[channel]
+        return 1 - (calibration.repeat if self.known.size else calibration.repeat_new)
+
+    def novel(self, attempt: Attempt, best: float) -> float:
+        """The score of the new values that were not matched. `best` is the best match's odds."""
         calibration = self.calibrations[attempt.channel]
         sureness = calibration.weights.get("confidence", 0.0) * attempt.sureness
         score = calibration.novel + calibration.complete * attempt.complete + sureness
-        return min(score, score * attempt.credit)
+        score = min(score, score * attempt.credit) + attempt.offset + max(attempt.free, default=0.0)
+        share = max(
+            math.exp((calibration.unproposed or IMPOSSIBLE) - attempt.sureness), _LEAST_UNPROPOSED
+        )
+        return math.log(math.exp(score) + share * best / self.known.novel)
 
-    def search(self, attempt: Attempt, said: list[str], wanted: int = 0) -> Matches:
-        """Match the values that the index offers, and those `said` that it does not have."""
+    def search(
+        self, attempt: Attempt, said: Sequence[str], wanted: int = 0, today: date | None = None
+    ) -> Matches:
+        """Match the values that the index and the decoder offer, and those `said`."""
         known, graphs = self.known, _unfold(attempt)
         # With other words about, the index's best may be some other slot's value.
         lead = LEAD if attempt.before == attempt.after == NOTHING and not wanted else NO_LEAD
-        wanted = wanted or (CANDIDATES if known.size < MANY_VALUES else MORE_CANDIDATES)
-        found: dict[int, None] = {}
-        for graph, view in zip(graphs, known.views, strict=False):
-            keys = grams.search(
-                *graph, view.starts, view.mask, view.buckets, view.postings, self._tallies,
-                wanted // len(graphs), lead,
-            )  # fmt: skip
-            found.update(dict.fromkeys(known.owners(keys).tolist()))
-        places = np.array(list(found), np.int32)
-        if said:
-            offered = gather(*known.views[0][:2], known.keys(places)).tobytes().split(grams.KEY_END)
-            lines = known.key_lines(said, sound=False).split(b"\n")
-            least, most = known.views[0].lengths.tolist()
-            said = [
-                value
-                for value, key in zip(said, lines, strict=False)
-                if key not in offered and (known.type.by_sound or least <= len(key) <= most)
-            ]
-            said = [said[number] for number in known.priors(said)[1]]
-        return self._match(attempt, graphs, places, said)
+        lexicon = known.lexicon
+        count = wanted or (CANDIDATES if lexicon.size < MANY_VALUES else MORE_CANDIDATES)
+        places = lexicon.candidates(graphs, count, lead)
+        if known.open and not known.size and not attempt.strict:
+            said = [*said, *self._decode(attempt, graphs[0], said, today)]
+        if not (said and known.open):
+            return self._match(attempt, graphs, *self._parted(places, [*filter(known.has, said)]))
+        # Of two values with one key, a listed one counts, or else the first that was said.
+        by_key: dict[str, str] = {}
+        for key, value in zip(known.type.keys([*said]).split("\n"), said, strict=False):
+            by_key.setdefault(key, value)
+        offered = lexicon.letter_keys(places)
+        if not known.size:
+            places = places[[key not in by_key for key in offered]]
+            return self._match(attempt, graphs, places, [*by_key.values()])
+        taken = {*map(unaccented, offered)}
+        said = [value for key, value in by_key.items() if unaccented(key) not in taken]
+        return self._match(attempt, graphs, *self._parted(places, said))
 
     def match(self, attempt: Attempt, values: list[str]) -> Matches:
         """The matches of these values, the known ones first."""
-        places = self.known.places(values)
-        novel = [value for value, at in zip(values, places.tolist(), strict=True) if at == UNKNOWN]
-        return self._match(attempt, _unfold(attempt), places[places != UNKNOWN], novel)
+        return self._match(attempt, _unfold(attempt), *self._parted(_NO_PLACES, values))
+
+    def _parted(self, places: Codes, values: Sequence[str]) -> tuple[Codes, list[str]]:
+        """The places of these and of the known values, and then the other values."""
+        if not values:
+            return places, []
+        own = self.known.lexicon.places(values).tolist()
+        joined = dict.fromkeys([*places.tolist(), *own])
+        joined.pop(UNKNOWN, None)
+        novel = [value for value, place in zip(values, own, strict=True) if place == UNKNOWN]
+        return np.array([*joined], np.int32), novel
+
+    def _decode(
+        self, attempt: Attempt, graph: Graph, said: Sequence[str], today: date | None
+    ) -> list[str]:
+        kind = self.known.type
+        if not kind.guide:
+            return []
+        # Few keys pass a check, so far more are tried unless one that was said does.
+        wanted = CHECKED if kind.rules.check and not said else PROPOSALS
+        sides, [ear, *_] = (attempt.before, attempt.after), self._ears_for(attempt)
+        keys = decode(graph, np.array(attempt.weights), kind.guide, ear, sides, wanted)
+        if kind.rules.check and not kind.rules.pattern:
+            # Any string has parts that pass a check by chance.
+            keys = [key for key in keys if len(key) == len(keys[0])]
+        return [v for v in map(kind.from_key, keys) if kind.allows(v, today)][:PROPOSALS]
+
+    def _ears_for(self, attempt: Attempt) -> list[Ear]:
+        if attempt.channel not in self._ears:
+            language, table = self.known.type.language, self.calibrations[attempt.channel].table
+            close = language.close_sounds if attempt.views[1:] else language.close_letters
+            self._ears[attempt.channel] = [
+                Ear(BASE, close, information, table, view > 0)
+                for view, information in enumerate(self.known.information[: len(attempt.views)])
+            ]
+        return self._ears[attempt.channel]
 
     def _match(
         self, attempt: Attempt, graphs: list[Graph], places: Codes, novel: list[str]
     ) -> Matches:
-        known, language = self.known, self.known.type.language
-        keys, weights, aligned = known.keys(places), np.array(attempt.weights), []
-        close = language.close_sounds if len(graphs) > 1 else language.close_letters
-        for sound, (graph, view) in enumerate(zip(graphs, known.views, strict=False)):
-            more = known.key_lines(novel, bool(sound)).replace(b"\n", grams.KEY_END)
-            text = np.frombuffer(gather(view.text, view.starts, keys).tobytes() + more, np.uint8)
-            sides = attempt.before, attempt.after
-            starts = word_starts(text)
+        lexicon = self.known.lexicon
+        keys, weights, aligned = lexicon.keys(places), np.array(attempt.weights), []
+        values = lexicon.values(lexicon.owners(keys)) + novel
+        for sound, (graph, ear) in enumerate(zip(graphs, self._ears_for(attempt), strict=True)):
+            text = as_array(lexicon.key_lines(novel, bool(sound)) if novel else "")
+            if len(keys):
+                text = np.concatenate([gather(*lexicon.views[sound][:2], keys), text])
+            text.flags.writeable = False
             aligned.append(
-                alignment.align(*graph, weights, text, starts, view.information, close, *sides)
+                align(graph, weights, text, len(values), ear, attempt.before, attempt.after)
             )
-        counts, spans = np.concatenate([each for each, _ in aligned], axis=1), aligned[0][1]
-        vector = self._vectors[attempt.channel]
-        offset = vector.item(0) + vector.item(1) * attempt.sureness
-        if attempt.chance < 1:
-            # The odds of an attempt against noise give way to the chance that there was one.
-            calibration = self.calibrations[attempt.channel]
-            offset += math.log(attempt.chance) - calibration.novel - calibration.complete / 2
-        scores, rates = _score(counts, spans, vector, offset, attempt.strict)
-        if attempt.sureness > 0:
-            # A recogniser that is surer than usual is less often a little wrong.
-            scores -= attempt.sureness * (rates > 0)
-        values = known.values(known.owners(keys)) + novel
-        if hint := attempt.hint:
+        spans, others = aligned[0][1], np.zeros((len(values), _ALIGNED))
+        features = np.concatenate([others, *(each[0] for each in aligned)], axis=1)
+        used = np.concatenate([each[2] for each in aligned], axis=1)
+        if self.known.type.personal:
+            self._add_rarities(attempt, values, features)
+        texts = values
+        if len(keys) > len(places):
             texts = values.copy()
             for number, key in enumerate(keys[len(places) :].tolist(), len(places)):
-                texts[number] = known.aliases[key - known.size][1]
-            scores += [_AGAINST_HINT * (not hint.allows(text)) for text in texts]
+                texts[number] = lexicon.aliases[key - lexicon.size][1]
+        matches = self.rescore(
+            attempt, Matches(values, texts, _NO_SCORES, features, spans, used, _NO_SCORES)
+        )
+        return matches if texts is values else _best_of_aliases(matches)
+
+    def rescore(self, attempt: Attempt, matches: Matches) -> Matches:
+        """The scores of alignments that are already made."""
+        calibration = self.calibrations[attempt.channel]
+        scores, rates = _score(
+            matches.features, matches.spans, matches.confusions, np.array(attempt.free),
+            calibration.vector, calibration.table, attempt.sureness, attempt.strict,
+        )  # fmt: skip
+        if attempt.hint or attempt.text or attempt.options:
+            scores += self._remarks(
+                attempt, matches.values, matches.texts, (scores > 0) & (rates > 0)
+            )
         if attempt.credit < 1:
             scores = np.minimum(scores, scores * attempt.credit)
-        matches = Matches(values, scores, counts, spans, rates)
-        return matches if len(keys) == len(places) else _best_of_aliases(matches)
+        return matches._replace(scores=scores + attempt.offset, error_rates=rates)
+
+    def _add_rarities(self, attempt: Attempt, values: list[str], features: Floats) -> None:
+        """A recogniser favours common names, so to write a rare one it must have heard it well."""
+        kind, rates = self.known.type, features[:, _ALIGNED + ERROR_RATE]
+        is_lone = len(attempt.weights) == 1 and not self.known.size
+        features[:, _SURPRISE] = attempt.surprise * (1 - rates) ** 2
+        for number in features[:, _ALIGNED + EXACT].nonzero()[0].tolist():
+            rarity = max(kind.rarity(values[number]) - COMMON, 0.0)
+            features[number, _RARITY] = min(rarity, attempt.surprise + COMMON / 2)
+            features[number, _LONE] = features[number, _RARITY] * is_lone
+            if attempt.clear and kind.key(values[number]) == attempt.clear:
+                features[number, _CLEAR] = rarity + COMMON
+
+    def _remarks(
+        self, attempt: Attempt, values: list[str], texts: list[str], near: NDArray[np.bool_]
+    ) -> list[float]:
+        hint, contradicts = attempt.hint, self.known.type.contradicts
+        return [
+            _OFFERED * (value in attempt.options)
+            + _AGAINST_HINT * bool(hint and not hint.allows(text))
+            + 2 * IMPOSSIBLE * bool(is_near and attempt.text and contradicts(attempt.text, text))
+            for value, text, is_near in zip(values, texts, near.tolist(), strict=True)
+        ]
+
+
+_NO_PLACES, _NO_SCORES = np.empty(0, np.int32), np.empty(0)
 
 
 def matchers_of(domain: Domain, model: TextModel | None) -> dict[str, Matcher]:
-    weights, matchers = calibrations(domain.language.name, model), {}
+    matchers = {}
     for name, slot in domain.spec.slots.items():
         kind, directory = domain.types[name], domain.directory if slot.column else None
         known = ColumnValues(name, slot, kind, directory) if directory else SlotValues(slot, kind)
-        matchers[name] = Matcher(known, weights)
+        matchers[name] = Matcher(known, calibrations(domain.language.name, model, known.size > 0))
     return matchers
 
 
 @compiled
 def _score(
-    features: Floats, spans: Codes, weights: Floats, offset: float, strict: bool
+    features: Floats,
+    spans: Codes,
+    used: Codes,
+    free: Floats,
+    weights: Floats,
+    table: NDArray[np.float32],
+    sureness: float,
+    strict: bool,
 ) -> tuple[Floats, Floats]:
     """Scores, and error rates in the kinder view. If `strict`, only whole, clean matches count."""
-    scores, rates = np.empty(len(features)), np.empty(len(features))
-    for number in range(len(features)):
-        row, score, rate = features[number], offset, 1.0
+    scores, rates = np.zeros(len(features)), np.ones(len(features))
+    for number, row in enumerate(features):
+        row[_BIAS], row[_CONFIDENCE] = 1.0, sureness
+        # Entries differ a little in length, so a value's outermost symbols may lie on another's.
+        first, end = spans[number, 0], spans[number, 1]
+        slack = int(len(row) > _ALIGNED + WIDTH and end - first > 2)
+        for place in range(first + slack, min(end - slack, len(free))):
+            row[_FREE] = min(row[_FREE], free[place])
+        score = 0.0
         for column in range(len(row)):
-            score += weights[2 + column] * row[column]
-        for view in range(0, len(row), WIDTH):
-            rate = min(
-                rate, row[view + ERROR_RATE] + strict * (row[view + CUT] + row[view + SPLIT])
-            )
-        score += _SLIP * (spans[number, 3] == SLIPPED)
-        ruled_out = spans[number, 3] == REFUSED or (strict and rate > CLEAN_ERROR_RATE)
-        scores[number], rates[number] = IMPOSSIBLE if ruled_out else min(score, MAX_SCORE), rate
+            score += weights[column] * row[column]
+        for place in used[number]:
+            score += table[place]
+        for view in range(_ALIGNED, len(row), WIDTH):
+            rate = row[view + ERROR_RATE] + strict * (row[view + CUT] + row[view + SPLIT])
+            rates[number] = min(rates[number], rate)
+        # A recogniser that is surer than usual is less often a little wrong.
+        score -= max(sureness, 0.0) * (rates[number] > 0)
+        ruled_out = strict and rates[number] > CLEAN_ERROR_RATE
+        scores[number] = IMPOSSIBLE if ruled_out else min(score, MAX_SCORE)
     return scores, rates
 
 
 def _unfold(attempt: Attempt) -> list[Graph]:
-    return [unfold(np.frombuffer(view, np.uint8)) for view in attempt.views]
+    return [unfold(as_array(view)) for view in attempt.views]
 
 
 def _best_of_aliases(matches: Matches) -> Matches:
@@ -166,4 +260,6 @@ def _best_of_aliases(matches: Matches) -> Matches:
         if value not in best or matches.scores[number] > matches.scores[best[value]]:
             best[value] = number
     chosen = list(best.values())
-    return Matches._make([list(best), *(column[chosen] for column in matches[1:])])
+    return Matches._make(
+        [[*best], [matches.texts[n] for n in chosen], *(column[chosen] for column in matches[2:])]
+    )

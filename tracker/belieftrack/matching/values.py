@@ -1,15 +1,21 @@
 """The values that a slot is known to have, their priors, and their index by letters and sound."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial
+from math import exp
 
 import numpy as np
 
 from belieftrack.compiled import compiled
 from belieftrack.domain import Directory, Slot
 from belieftrack.errors import DomainError
+from belieftrack.languages.names import LetterModel
+from belieftrack.languages.symbols import BASES, FOLDED, as_text
+from belieftrack.matching.alignment import MAX_KEY_LENGTH
 from belieftrack.matching.cache import cached
-from belieftrack.matching.grams import Grams, index_keys
+from belieftrack.matching.grams import Grams, index_keys, search
+from belieftrack.matching.graph import Graph
 from belieftrack.packed import (
     UNKNOWN,
     Codes,
@@ -24,7 +30,8 @@ from belieftrack.packed import (
 from belieftrack.slot_types import SlotType
 
 MOST_NOVEL = 0.9
-_BATCH = 100_000
+_RAREST = -3.0  # a column's few values cannot show that a letter is rarer than this, in nats
+_BATCH, _SAMPLE = 100_000, 3_000
 
 
 class SlotValues:
@@ -50,6 +57,34 @@ class SlotValues:
         self._owners = np.array([place for place, _ in self.aliases], np.int32)
         sounds = (False, True)[: 1 + kind.by_sound] if self.size else ()
         self.views = [self._index(sound) for sound in sounds]
+        self._tallies = np.zeros((self.size + len(self.aliases), 2), np.uint16)
+        # Where no value is known, the type may know of common ones.
+        self.lexicon = self if self.size or not kind.suggestions() else _suggested(kind)
+        self.information = [view.information for view in self.lexicon.views] or [_even(kind)] * 2
+        self._model = None
+        if self.size:
+            least, most = self.views[0].lengths.tolist()
+            kind.lengths = range(max(least, 1), most + 1)
+        if self.size and kind.wordy:
+            sample = np.arange(0, self.size, self.size // _SAMPLE + 1, dtype=np.int32)
+            self._model = LetterModel(kind.keys(self.values(sample)).split())
+
+    def candidates(self, graphs: list[Graph], wanted: int, lead: int) -> Codes:
+        """The places of the values that share most with the lattices, in either view."""
+        found: dict[int, None] = {}
+        for graph, view in zip(graphs, self.views, strict=False):
+            keys = search(
+                graph, FOLDED, view.starts, view.mask, view.buckets, view.postings, self._tallies,
+                wanted // len(graphs), lead,
+            )  # fmt: skip
+            found.update(dict.fromkeys(self.owners(keys).tolist()))
+        return np.array([*found], np.int32)
+
+    def letter_keys(self, places: Codes) -> list[str]:
+        return as_text(gather(*self.views[0][:2], places)).split("\n")[:-1] if self.views else []
+
+    def has(self, value: str) -> bool:
+        return bool(self.places([value])[0] != UNKNOWN)
 
     def _read(self, slot: Slot) -> None:
         self._values, self.open = slot.values, not slot.values
@@ -73,9 +108,15 @@ class SlotValues:
             priors = self._known_priors(values)
             novel = [] if priors.all() else (priors == 0).nonzero()[0].tolist()
             for number in novel:
-                priors[number] = self.novel * self.type.prior(values[number])
+                priors[number] = self.novel * self.novel_prior(values[number])
             self._last = values.copy(), priors, novel
         return priors, novel
+
+    def novel_prior(self, value: str) -> float:
+        """What the known values have in common, such as a mail domain, a stranger's has too."""
+        if self._model:
+            return exp(self._model.log_prior(self.type.key(value)[:MAX_KEY_LENGTH], least=_RAREST))
+        return self.type.prior(value)
 
     def owners(self, keys: Codes) -> Codes:
         """The place of the value that each key stands for."""
@@ -90,17 +131,17 @@ class SlotValues:
         aliases = np.flatnonzero((self._owners[:, None] == places).any(axis=1)) + self.size
         return np.concatenate([places, aliases], dtype=np.int32)
 
-    def key_lines(self, values: list[str], sound: bool) -> bytes:
+    def key_lines(self, values: list[str], sound: bool) -> str:
         lines = self.type.keys(values, sound)
         if lines.count("\n") != len(values):
             raise DomainError("A rule in the language file's `sounds` adds or removes line ends")
-        return lines.encode("latin-1")
+        return lines
 
     def _known_priors(self, values: list[str]) -> Floats:
         return self._shares.take(self.places(values))
 
     def _index(self, sound: bool) -> Grams:
-        return index_keys(b"".join(self.key_lines(batch, sound) for batch in self._batches()))
+        return index_keys("".join(self.key_lines(batch, sound) for batch in self._batches()))
 
     def _batches(self) -> Iterator[list[str]]:
         for start in range(0, self.size, _BATCH):
@@ -146,6 +187,23 @@ class ColumnValues(SlotValues):
         build, folder = partial(super()._index, sound), self._directory.folder
         key = self._name, self.type.name, sound, self.aliases, self.type.language.fingerprint
         return cached(folder, key, build) if folder else build()
+
+
+_SUGGESTED: dict[tuple[str, str], SlotValues] = {}
+
+
+def _suggested(kind: SlotType) -> SlotValues:
+    """Indexed once in a process, however many slots and domains use them."""
+    values = kind.suggestions()
+    if (key := (kind.language.fingerprint, values[0])) not in _SUGGESTED:
+        _SUGGESTED[key] = SlotValues(Slot(values=values), copy(kind))
+    return _SUGGESTED[key]
+
+
+def _even(kind: SlotType) -> Floats:
+    information = np.array([[kind.information(chr(base)) for base in range(BASES)]])
+    information.flags.writeable = False
+    return information
 
 
 @compiled

@@ -25,11 +25,13 @@ from belieftrack.messages.beliefs import (
     GiveUp,
     Listing,
     PartitionBelief,
+    Signal,
     ValueBelief,
 )
 from belieftrack.messages.codec import decode_belief, decode_event, encode
 from belieftrack.messages.events import (
     AsrResult,
+    Context,
     DialogEnd,
     Event,
     Half,
@@ -50,6 +52,7 @@ __all__ = [
     "Choose",
     "ConceptBelief",
     "Confirm",
+    "Context",
     "Deny",
     "DialogEnd",
     "Event",
@@ -68,6 +71,7 @@ __all__ = [
     "PartitionBelief",
     "Request",
     "Restart",
+    "Signal",
     "SystemAct",
     "SystemAction",
     "TurnTimeout",

@@ -15,10 +15,14 @@ class Act(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="act"):
 
 
 class Request(Act, frozen=True, tag="request"):
-    """Asked for these slots. With none it is an open question."""
+    """Asked for these slots. With none it is an open question.
+
+    In advice, `more` means that the caller has not finished: keep listening.
+    """
 
     slots: Annotated[list[str], Meta(max_length=MAX_ACTS)] = []
     spell: bool = False
+    more: bool = False
 
 
 class Confirm(Act, frozen=True, tag="confirm"):

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from belieftrack.messages.acts import Act, Confirm, Request, Values
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
+Signal = Literal["agent", "repeat", "wait", "lacks", "for_other"]
 Agreement = Literal["same", "differs", "unclear"]
 
 
@@ -47,10 +48,11 @@ class ConceptBelief(Struct, frozen=True, gc=False):
 class GiveUp(Act, frozen=True, tag="give_up"):
     """More questions will not help.
 
-    The caller is `unlisted`, the leading rows are `duplicates`, or the questions are `exhausted`.
+    The caller is `unlisted`, the leading rows are `duplicates`, the questions are `exhausted`, or
+    the caller asked for an `agent`.
     """
 
-    reason: Literal["unlisted", "duplicates", "exhausted"] | None = None
+    reason: Literal["unlisted", "duplicates", "exhausted", "agent"] | None = None
 
 
 class Accept(Act, frozen=True, tag="accept"):
@@ -71,6 +73,7 @@ class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
     """A full snapshot after one turn. `version` counts the turns applied.
 
     `agreement` sets each directory slot that the caller has given beside the first listing's value.
+    `signals` are what the caller asked for in this turn.
     `hints` are phrases for the recogniser. They hold stored details: never say them to the caller.
     """
 
@@ -84,3 +87,4 @@ class Belief(Struct, frozen=True, gc=False, omit_defaults=True):
     advice: Advice | None = None
     hints: list[str] = []
     agreement: dict[str, Agreement] = {}
+    signals: list[Signal] = []

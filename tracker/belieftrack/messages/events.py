@@ -1,5 +1,6 @@
 """The events of a dialog. Turn n is what the system said and then what it heard."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -27,6 +28,15 @@ class Interpretation(Struct, frozen=True, gc=False):
     p: Annotated[float, Meta(ge=0, le=1e6)]
 
 
+class Context(Struct, frozen=True, gc=False, omit_defaults=True):
+    """What the application knows from outside speech. Each field holds from its turn on.
+
+    `now` is the caller's local time, for words such as "tomorrow".
+    """
+
+    now: Annotated[datetime, Meta(tz=True)] | None = None
+
+
 class DialogEvent(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type"):
     dialog_id: Annotated[str, Meta(min_length=1, max_length=MAX_DIALOG_ID_LENGTH)]
 
@@ -52,6 +62,7 @@ class AsrResult(DialogEvent, frozen=True, tag="asr_result"):
     input: Literal["speech", "dtmf"] = "speech"
     features: dict[str, float | bool] = {}
     final: bool = True
+    context: Context | None = None
 
 
 class TurnTimeout(DialogEvent, frozen=True, tag="turn_timeout"):

@@ -1,82 +1,140 @@
 """Dates."""
 
-import datetime
 import re
-from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from itertools import pairwise
+from string import digits
+from typing import Any
 
-from belieftrack.languages import Language
-from belieftrack.languages.lattice import has_noise
-from belieftrack.languages.words import Found, Word
-from belieftrack.slot_types.base import Channel
-from belieftrack.slot_types.quantity import Quantity, first_that_fits, sketch_of
+from belieftrack.languages.lattice import keyed
+from belieftrack.languages.words import Word
+from belieftrack.slot_types.base import Channel, Form, Found, Hearing
+from belieftrack.slot_types.calendar import DATES, PARTS, Calendar, dates_of, full_years
+from belieftrack.slot_types.dictated import guide_of
+from belieftrack.slot_types.edits import is_denied
+from belieftrack.slot_types.quantity import Quantity
 
-# The step has no clock, so a year of two digits is read by a fixed rule: 30 is 2030, 31 is 1931.
-LAST_SHORT_YEAR = 30
-LEAP_YEAR = 2000
-
-# Recognisers write "nineteen seventy one" as "1971", "19 71" or "1970 1".
-_YEAR = r"(?P<y>(?:19|20)(?:\d0 \d|00 \d\d)|(?:1[89]|20) ?\d ?\d|\d\d|0 \d)"
-_DAY, _MONTH = r"(?P<d>(?:0 )?\d\d?)", r"(?P<m>(?:0 )?\d\d?)"
-_NAMED = r"m(?P<m>\d+)"
-_DATES = [
-    re.compile(rf"(?<!\S){pattern} ")
-    for pattern in (
-        rf"{_DAY} {_NAMED} {_YEAR}",
-        rf"{_NAMED} {_DAY} {_YEAR}",
-        rf"(?P<y>\d{{4}}) m?{_MONTH} {_DAY}",
-        rf"{_DAY} {_MONTH} {_YEAR}",
-        rf"(?P<d>\d ?\d) ?(?P<m>\d ?\d) ?{_YEAR}",
-        r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",
-        rf"{_DAY} {_NAMED}(?P<y>)",
-        rf"{_NAMED} {_DAY}(?P<y>)",
-    )
-]
+_ISO = re.compile(r"(\d{4}|-)-(\d\d)-(\d\d)")
+_KEYS = "(0[1-9]|[12][0-9]|3[01])(0[1-9]|1[0-2])(19|20)[0-9]{2}"
+_CENTURY, _YEAR = 36_525, 366
 
 
 class Date(Quantity):
     """In ISO 8601. One without a year is written `--05-15`."""
 
-    name, precedence, evident, dated_cells = "date", 0, True, True
+    name, dated_cells, in_pieces, fickle = "date", True, True, 0.02
 
-    def quantities(self, words: list[Word]) -> list[Found]:
-        language, months = self.language, self.language.months
-        sketch, places = sketch_of(
-            words, language, lambda w: f"m{months[w]}" if w in months else None
-        )
-        return first_that_fits(
-            _DATES, sketch, places, lambda match: [*dict.fromkeys(_dates(match, language))]
-        )
+    def _prepare(self) -> None:
+        super()._prepare()
+        self._calendar, self.guide = Calendar(self.language), guide_of(_KEYS, digits)
+        self._birth = self.is_called(self.language.file.calendar.births)
+        self._until = self.language.file.clock.until.split()
+        least, most = self._bounds
+        self._days = min((most - least).days + 1, _CENTURY) if least and most else _CENTURY
 
-    def key(self, standard: str) -> str:
+    @property
+    def _needs_year(self) -> bool:
+        """Nobody is born on the next 9th of March, so there the year is still to come."""
+        return self._birth or self.lengths.start > 4
+
+    def rank(self, standard: str) -> date:
+        return date.fromisoformat(standard)
+
+    def _bound(self, key: str, given: object) -> Any:
+        return None if given == "today" else super()._bound(key, given)
+
+    def allows(self, value: str, today: date | None = None) -> bool:
+        if value.startswith("--"):
+            return True
+        least = today if self.rules.min == "today" else None
+        most = today if self.rules.max == "today" or self._birth else None
+        return self._is_within(value, least, most) and super().allows(value)
+
+    def quantities(self, words: list[Word], hearing: Hearing) -> list[Found]:
+        needs_year = self._needs_year
+        today, sketch = hearing.today, self._calendar.sketch(words)
+        found = sketch.scan(DATES, lambda match: self._calendar.read(match, today, needs_year))
+        return [
+            each._replace(unfinished=needs_year and all(v.startswith("--") for v in each.values))
+            for each in found
+        ]
+
+    def find(self, words: list[Word], hearing: Hearing) -> list[Found]:
+        """In "the third of June, sorry, the fourth" only a part is put right."""
+        found = super().find(words, hearing)
+        for place, (first, last) in enumerate(pairwise(found)):
+            # In "the third to the ninth of March" the month is said once for both.
+            between = {word.text for word in words[first.end : last.start]}
+            if first.form < last.form and last.values and not between.isdisjoint(self._until):
+                start = self.amend(last.values[0], words[first.start : first.end], hearing)
+                if start and start.values and start.values[0] < last.values[0]:
+                    found[place] = first._replace(values=start.values, form=start.form)
+        for place, each in enumerate(found):
+            rest = words[each.end :]
+            corrects = any(word.role in ("fix", "no") for word in rest[:3])
+            if corrects and each.values and (part := self.amend(each.values[0], rest, hearing)):
+                return [*found[:place], each._replace(end=each.end + part.end, values=part.values)]
+        return found
+
+    def amend(self, value: str, words: list[Word], hearing: Hearing) -> Found | None:
+        """A day, a month or a year takes the place of the value's own."""
+        if not (old := _ISO.fullmatch(value)):
+            return None
+        sketch, parts = self._calendar.sketch(words), dict(zip("ymd", old.groups(), strict=True))
+        given, places = dict[str, str](), list[int]()
+        for match in PARTS.finditer(sketch.text):
+            start, end = sketch.span(match)
+            if not is_denied(words, start):
+                given |= {part[0]: text for part, text in match.groupdict().items() if text}
+            places += start, end
+        numbers = [at for at, word in enumerate(words) if word.digits and word.role != "filler"]
+        if not 0 < len(given) < 3 or (
+            numbers and not places[0] <= numbers[0] <= numbers[-1] < places[-1]
+        ):
+            return None
+        parts |= given
+        values = dates_of(full_years(parts["y"]), int(parts["m"]), int(parts["d"]))
+        shown = re.search(r"\do|m\d|\d{4}|19 \d\d", sketch.text)
+        found = Found(places[0], places[-1], values, Form.SHOWN if shown else Form.BARE)
+        return self._allowed(found, hearing)
+
+    def standard_key(self, standard: str) -> str:
         return "".join(reversed(standard.split("-")))
 
-    def lattices(self, words: list[Word], channel: Channel) -> list[str]:
-        [whole] = super().lattices(words, channel)
-        if whole and not has_noise(whole):
-            return [whole]
-        return [whole, self._lattices.spelled(words, "date")]
+    def from_key(self, key: str) -> str:
+        with suppress(ValueError):
+            return date(int(key[4:]), int(key[2:4]), int(key[:2])).isoformat()
+        return ""
+
+    def is_attempted(self, words: list[Word]) -> bool:
+        return any(word.digits or word.text in self.language.months for word in words)
+
+    def lattices(self, words: list[Word], values: list[str], channel: Channel) -> list[str]:
+        if whole := super().lattices(words, values, channel):
+            sketch = self._calendar.sketch(words).text
+            if (
+                (len(values[0]) > 7 or not self._needs_year)
+                and "?" not in sketch
+                and sketch.count(" ") - sketch.count("_") <= 5
+            ):
+                return whole
+        if not (values or self.lengths) and self._is_plain(words):
+            return []  # the caller means a date that the slot does not allow, and no other
+        if channel == "keypad":
+            return whole or [keyed(words, letters=False)]
+        return [*whole, self._lattices.of(words, "date")]
+
+    def _is_plain(self, words: list[Word]) -> bool:
+        return any(f.values and f.form == Form.SHOWN for f in self.quantities(words, Hearing()))
 
     def prior(self, value: str) -> float:
-        return 1 / 36_525
+        if value.startswith("--"):
+            return 1 / (_CENTURY if self.lengths else 4 * _YEAR)
+        return 1 / self._days
 
     def slips(self, value: str) -> float:
         return 30 * self.prior(value)
 
-
-def _dates(match: re.Match[str], language: Language) -> Iterator[str]:
-    day, month, year = (match[field].replace(" ", "") for field in "dmy")
-    if len(year) > 4:
-        year = str(sum(map(int, match["y"].split())))
-    orders = [(int(month), int(day))]
-    if "m" not in match[0] and match.start("y") > match.start("d"):
-        orders.insert(0 if language.month_first else 1, (int(day), int(month)))
-    centuries = [""]
-    if len(year) == 2:
-        centuries = ["20", "19"] if int(year) <= LAST_SHORT_YEAR else ["19"]
-    for order in orders:
-        for century in centuries:
-            try:
-                date = datetime.date(int(century + year or LEAP_YEAR), *order).isoformat()
-            except ValueError:
-                continue
-            yield date if year else "-" + date[4:]
+    def _key_of_text(self, value: str) -> str:
+        return self.standard_key(value) if _ISO.fullmatch(value) else super()._key_of_text(value)

@@ -1,66 +1,127 @@
 """Codes and strings of digits, which are said a symbol at a time."""
 
-from itertools import pairwise
+from functools import cache
+from string import ascii_uppercase, digits
+from typing import ClassVar
 
-from belieftrack.languages import Language
-from belieftrack.languages.lattice import Lattices
-from belieftrack.languages.words import Found, Word, is_denied
-from belieftrack.slot_types.base import Channel, SlotType
+from belieftrack.languages.lattice import keyed, one_by_one
+from belieftrack.languages.words import Word
+from belieftrack.slot_types.base import Channel, Form, Found, Hearing, SlotType
+from belieftrack.slot_types.edits import edit_part
+from belieftrack.slot_types.pattern import Guide, Pattern
+from belieftrack.slot_types.runs import completed, corrected, find_runs, said_once
+
+_TELLING = 5  # so many symbols are seldom anything but a code or a number of some kind
+_CHECK_ODDS = 10.0  # about one string in so many passes a check
+_FORBIDDEN = 1e-4
 
 
-class Code(SlotType):
+class Dictated(SlotType):
+    in_pieces = exact_cells = whole_cells = True
+    fickle = 0.003
+    symbols: ClassVar[str]
+
+    def _prepare(self) -> None:
+        self._letters = not self.symbols.isdigit()
+        if self.rules.pattern or self.rules.check:
+            self.guide = guide_of(self.rules.pattern or ".+", self.symbols)
+
+    def from_key(self, key: str) -> str:
+        return key.upper()
+
+    def find(self, words: list[Word], hearing: Hearing) -> list[Found]:
+        runs = [
+            completed(each, words, self.language, self.is_whole) if self.guide else each
+            for run in find_runs(words, self.language, self._letters)
+            for each in said_once(run, words, self.is_whole)
+        ]
+        return [self._found(*each, words) for each in corrected(runs, words)]
+
+    def is_whole(self, symbols: str) -> bool:
+        if self.rules.pattern and self.guide:
+            return self.guide.prior(symbols) > 0
+        return len(symbols) in self.lengths or bool(self._check and self._check(symbols.upper()))
+
+    def goes_on(self, symbols: str) -> bool:
+        return self.guide.goes_on(symbols) if self.guide else len(symbols) < self.lengths.start
+
+    def lattices(self, words: list[Word], values: list[str], channel: Channel) -> list[str]:
+        if channel == "keypad":
+            return [keyed(words, self._letters)]
+        if values and any(word.role in ("fix", "no") for word in words):
+            return [one_by_one(self.key(values[0]))]
+        return [self._lattices.of(words, "code" if self._letters else "digits")]
+
+    def amend(self, value: str, words: list[Word], hearing: Hearing) -> Found | None:
+        if edit := edit_part(self.key(value), words, self.language, self._letters):
+            return self._allowed(edit._replace(values=[*map(self.from_key, edit.values)]), hearing)
+        return None
+
+    def prior(self, value: str) -> float:
+        free = super().prior(value)
+        if not self.guide:
+            return free
+        odds = _FORBIDDEN if not self.allows(value) else _CHECK_ODDS if self._check else 1.0
+        return odds * ((self.rules.pattern and self.guide.prior(self.key(value))) or free)
+
+    def _found(self, start: int, end: int, symbols: str, words: list[Word]) -> Found:
+        value = self._value(symbols, words[:start])
+        symbols = self.key(value) or symbols
+        if self.goes_on(symbols):
+            return Found(start, end, [value] * (not self.guide), unfinished=True)
+        if not self.allows(value):
+            return Found(start, end, [], Form.BROKEN)
+        mixed = not self._letters or not (symbols.isdigit() or symbols.isalpha())
+        if self.is_whole(symbols):
+            form = Form.SHOWN if mixed and len(symbols) >= _TELLING else Form.LIKELY
+        else:
+            form = Form.LIKELY if mixed and len(symbols) >= _TELLING else Form.BARE
+        return Found(start, end, [value], form, merit=-3.0 * symbols.isalpha())
+
+    def _value(self, symbols: str, before: list[Word]) -> str:
+        return self.from_key(symbols)
+
+
+class Code(Dictated):
     """Capitals and digits, with no separators."""
 
-    name, precedence, audible, alphabet = "code", 2, 0.7, 18
-    exact_cells = whole_cells = True
-
-    def is_hinted_at(self, words: list[Word]) -> bool:
-        return super().is_hinted_at(words) or count_letters(words, self.language) > 1
+    name, audible, alphabet, symbols = "code", 0.7, 26, ascii_uppercase + digits
 
     def is_attempted(self, words: list[Word]) -> bool:
         """Talk with no letter or number in it resembles some code by chance."""
-        return super().is_hinted_at(words) or count_letters(words, self.language) > 0
-
-    def lattices(self, words: list[Word], channel: Channel) -> list[str]:
-        if channel == "keypad":
-            return [self._lattices.keyed(words, letters=True)]
-        return [self._lattices.spelled(words, "code")]
-
-    def find(self, words: list[Word], channel: Channel) -> list[Found]:
-        return find_dictated(words, "code", self.language, self._lattices)
+        letters = self.language.letters
+        return any(w.digits or (not w.role and (w.is_letter or w.text in letters)) for w in words)
 
 
-class Digits(SlotType):
-    """Digits alone, with their leading zeros."""
+class Digits(Dictated):
+    """Digits alone, with their leading zeros. A telephone number is in its national form."""
 
-    name, precedence = "digits", 3
-    exact_cells = whole_cells = True
+    name, symbols = "digits", digits
 
-    def lattices(self, words: list[Word], channel: Channel) -> list[str]:
-        if channel == "keypad":
-            return [self._lattices.keyed(words, letters=False)]
-        return [self._lattices.spelled(words, "digits")]
+    def lattices(self, words: list[Word], values: list[str], channel: Channel) -> list[str]:
+        lattices = super().lattices(words, values, channel)
+        for value in values[:1]:
+            for phone in self.language.file.telephones:
+                number = value.removeprefix(phone.trunk)
+                if value.startswith(phone.trunk) and len(number) == phone.digits:
+                    forms = [phone.code + number, f"00{phone.code}{number}"]
+                    is_plain = value == "".join([word.digits for word in words])
+                    return [*lattices, *map(one_by_one, forms + [value] * (not is_plain))]
+        return lattices
 
-    def find(self, words: list[Word], channel: Channel) -> list[Found]:
-        if not self.is_hinted_at(words):
-            return []
-        return find_dictated(words, "digits", self.language, self._lattices)
+    def _value(self, symbols: str, before: list[Word]) -> str:
+        for phone in self.language.file.telephones if is_international(before, self) else ():
+            number = symbols.removeprefix(phone.code).removeprefix(phone.trunk)
+            if symbols.startswith(phone.code) and len(number) == phone.digits:
+                return phone.trunk + number
+        return symbols
 
 
-def count_letters(words: list[Word], language: Language) -> int:
-    texts = [word.text for word in words if not word.digits]
-    return sum([len(text) == 1 or text in language.letters for text in texts])
+def is_international(before: list[Word], kind: SlotType) -> bool:
+    plus = ["+", *kind.language.file.email.marks.get("+", "").split()]
+    return bool(before) and before[-1].text in plus
 
 
-def find_dictated(
-    words: list[Word], way: str, language: Language, lattices: Lattices
-) -> list[Found]:
-    """What follows a "sorry" takes the place of as many symbols at the end."""
-    cuts = [at for at, word in enumerate(words) if word.text in language.cues]
-    value, places = "", list[int]()
-    for start, end in pairwise([0, *cuts, len(words)]):
-        run = lattices.dictated(words[start:end], way)
-        if run and not is_denied(words, start + run.start, language):
-            value = value[: -len(run.values[0])] + run.values[0]
-            places += start + run.start, start + run.end
-    return [Found(places[0], places[-1], [value.upper()])] if value else []
+@cache
+def guide_of(pattern: str, symbols: str) -> Guide:
+    return Guide(Pattern(pattern), symbols)

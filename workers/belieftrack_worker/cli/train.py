@@ -46,7 +46,7 @@ def command(
     """
     from belieftrack.offline.concepts.calls import read_calls
     from belieftrack.offline.concepts.train import MIN_CALLS, lessons_for, train_concepts
-    from belieftrack.offline.text_training import fit_text
+    from belieftrack.offline.text import fit_text
 
     _check_out(out, force)
     opened = Domain.load(domain)

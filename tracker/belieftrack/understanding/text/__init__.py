@@ -1,5 +1,5 @@
 """Raw recogniser text to scored user acts and observations."""
 
-from belieftrack.understanding.text.reader import TextReader
+from belieftrack.understanding.text.reader import Reading, TextReader
 
-__all__ = ["TextReader"]
+__all__ = ["Reading", "TextReader"]

@@ -1,182 +1,165 @@
-"""One turn's text to scored user acts and observations."""
+"""One turn's text to scored user acts, observations and signals."""
 
-import math
-from functools import lru_cache, partial
+from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from belieftrack.domain import Domain
-from belieftrack.evidence import Group, Likelihood, Observation, Shape, Turn
-from belieftrack.languages.words import tidy
+from belieftrack.evidence import Evidence, Group, Observation, Shape, Turn
 from belieftrack.matching import Matcher
-from belieftrack.matching.attempt import USUAL_CONFIDENCE
-from belieftrack.matching.matcher import CLEAN_ERROR_RATE
-from belieftrack.slot_types import Channel
-from belieftrack.understanding.given import LEAST_HEARD, likelihood_of, may_be_read_back
-from belieftrack.understanding.text.agenda import Target, agenda, anywhere
-from belieftrack.understanding.text.attempts import attempt_at, literal_values
-from belieftrack.understanding.text.utterance import (
-    MAX_ENTRY_LENGTH,
-    Claim,
-    Utterance,
-    read_utterance,
-)
+from belieftrack.messages import Signal
+from belieftrack.understanding.given import LEAST_HEARD, may_be_read_back
+from belieftrack.understanding.text.choices import Parts, by_place
+from belieftrack.understanding.text.gathering import Gathering
+from belieftrack.understanding.text.hearing import Heard
+from belieftrack.understanding.text.listening import SUREST, Listener
+from belieftrack.understanding.text.mentions import Finder, Mention, Scene
+from belieftrack.understanding.text.pieces import Piece, going_on, joined, scene_of
+from belieftrack.understanding.text.portions import Said
+from belieftrack.understanding.text.replies import Reply, groups_of, keyed_reply, reply_of
+from belieftrack.understanding.text.roles import Entry, Marker
+from belieftrack.understanding.text.signals import signals_of
+from belieftrack.understanding.text.utterance import read_utterance
 
-ANSWER_ACCURACY, DENIAL_ACCURACY = 0.99, 0.98
-# At best, how often a value that no list can check is somewhere in the N-best list.
-SPOKEN_ACCURACY, KEYED_ACCURACY = 0.9, 0.97
-CORRECTED = 0.999  # the chance that a value after a "sorry" is meant to replace the earlier one
-SPOKEN_VALUES, LITERAL_VALUES, NEGLIGIBLE = 8, 3, 1e-3
+DENIAL_ACCURACY = 0.98
+# Nothing else vouches for a new value, so it is read back, however like the old one it is.
+REPLACED = 1 - 1e-12
+_PLAINLY = 0.8
 
 
-class Reading(NamedTuple):
-    spoken: list[Group]
-    observations: dict[str, Observation]
+class Reading(Struct):
+    spoken: list[Group] = []
+    observations: dict[str, list[Observation]] = {}
+    signals: list[Signal] = []
+    lacking: tuple[str, ...] = ()
+    unfinished: tuple[str, ...] = ()
+
+
+class _Read(NamedTuple):
+    """One entry. If it goes on with a piece from an earlier turn, it has that piece's words too."""
+
+    entry: Entry
+    mentions: list[Mention]
+    reply: Reply
+    joins: str = ""  # the piece's slot
 
 
 class TextReader:
     def __init__(self, domain: Domain, matchers: dict[str, Matcher]) -> None:
         spec, self._matchers, self._types = domain.spec, matchers, domain.types
         self._language, self._stored = domain.language, spec.listed_slots
-        self._listed = [
-            tidy(text, self._language)
-            for slot in spec.slots.values()
-            for text in chain(slot.values, *slot.aliases.values())
-        ]
-        self._agenda = lru_cache(256)(partial(agenda, self._types, min(spec.user.volunteer, 0.99)))
+        self._values = {slot: matcher.known for slot, matcher in matchers.items()}
+        listed = {name: [*chain(s.values, *s.aliases.values())] for name, s in spec.slots.items()}
+        self._marker = Marker(self._types, listed, self._language)
+        self._finder = Finder(self._types, self._language)
+        self._listener = Listener(domain, matchers)
+        self._parts = {name: Parts(self._types[name], s.values) for name, s in spec.slots.items()}
 
-    def read(self, turn: Turn) -> Reading:
-        """Listen for the slots asked for, and then for others among the words left over."""
-        prompt = turn.prompt
-        utterance = read_utterance(turn.result, prompt, self._language, self._listed)
-        reading, asked = Reading(_answers(utterance), {}), prompt.requested
+    def read(self, turn: Turn, evidence: Evidence, today: date | None) -> Reading:
+        scene = scene_of(turn, evidence, today)
+        utterance = read_utterance(turn.result, scene.asked, self._marker, self._language)
         if not utterance.entries:
-            return reading
-        refused = utterance.entries[0].answer == "no" and len(prompt.confirmed) == 1
-        if refused and not asked and self._has_content(utterance):
-            asked = tuple(prompt.confirmed)  # what follows a no is meant to put the value right
-        if (respelled := self._respelled(turn, utterance)) and respelled not in asked:
-            asked = (respelled,)
-            if respelled not in prompt.confirmed and utterance.entries[0].answer == "no":
-                reading.spoken.clear()  # the no is to the spelling, and not to what was read out
-        for targets in self._agenda(asked):
-            unasked = targets[0].chance < 1
-            if unasked and ((utterance.keypad and asked) or not self._has_content(utterance)):
-                break
-            claims = [self._hear(turn, target, utterance, reading) for target in targets]
-            utterance = utterance.without([*chain(*claims)])
-        return reading
+            return Reading()
+        gathering = Gathering(self._values, turn.prompt, scene)
+        piece, (best, *others) = going_on(turn, evidence, scene), utterance.entries
+        first = self._read(best, turn, scene, piece, gathering, None)
+        for own in gathering.slots.values():
+            own.literal = own.portions[0].values[:1] if own.portions else []
+        # The later entries are mishearings of the same talk, so they bring in no further slot.
+        slots = [each.slot for each in first.mentions]
+        read = [first, *[self._read(e, turn, scene, piece, gathering, slots) for e in others]]
 
-    def _respelled(self, turn: Turn, utterance: Utterance) -> str | None:
-        """The slot that "Smyth with a y" is about, whatever the question was."""
-        prompt, hint, words = turn.prompt, utterance.hint, utterance.entries[0].words
-        if not hint or any(w.digits and w.text not in self._language.fillers for w in words):
-            return None
-        worded = [slot for slot, kind in self._types.items() if kind.by_sound]
-        due = [slot for slot in worded if slot in prompt.requested or slot in prompt.confirmed]
-        # Where a name is due, one that only another slot has may still be a stranger's answer.
-        free = not due or (utterance.corrects and prompt.confirmed.keys().isdisjoint(due))
-        merits = {}
-        for slot in worded if free else due:
-            trial, target = Reading([], {}), anywhere(slot, self._types[slot])
-            self._hear(turn, target, utterance._replace(corrects=False), trial)
-            for group in trial.spoken:
-                pairs = zip(group.columns[0], group.p, strict=True)
-                if p := sum(p for value, p in pairs if hint.allows(value)):
-                    merits[slot] = slot in due, p
-        return max(merits, key=merits.__getitem__, default=None)
+        said, confidence = gathering.slots, utterance.confidence
+        heard = self._listener.hear(said, scene, evidence, confidence)
+        if not (scene.keypad and scene.asked):
+            self._listener.overhear(first.entry, first.mentions, scene, confidence, said, heard)
+        replies = [(each.reply, each.entry.weight) for each in read]
+        spoken, observations = groups_of(replies, turn.prompt, utterance), {}
+        for slot, own in said.items():
+            for given in filter(None, [each.leaders for each in heard.get(slot, [])[:1]]):
+                spoken.append(Group(Shape((slot,)), [[*given]], [*given.values()]))
+            if denied := self._listener.denied(slot, own, confidence):
+                p = DENIAL_ACCURACY * min(sum([each.weight for each in own.denied]), 1.0)
+                spoken.append(Group(Shape(denied=(((slot, denied),),)), [], [p]))
+            if views := self._views(turn.number, slot, own, heard.get(slot, [])):
+                joins = any(each.joins == slot for each in read)
+                last = replace(views[-1], piece=own.piece, unfinished=own.unfinished, joins=joins)
+                if own.unfinished and own.asked:  # the start of a value is near to no whole one
+                    last = replace(last, stated=max(last.stated, _PLAINLY))
+                observations[slot] = [*views[:-1], last]
+        return Reading(spoken, observations, *signals_of(first.entry, scene, observations))
 
-    def _has_content(self, utterance: Utterance) -> bool:
-        fillers, words = self._language.fillers, utterance.entries[0].words
-        return any(word.digits or (word.text and word.text not in fillers) for word in words)
-
-    def _hear(
-        self, turn: Turn, target: Target, utterance: Utterance, reading: Reading
-    ) -> list[Claim]:
-        """Add what is said of the slot to the reading, and claim a convincing value's words."""
-        channel: Channel | None = "keypad"
-        if not utterance.keypad:
-            words = utterance.entries[0].words
-            channel = target.kind.channel(words, target.chance == 1, utterance.spell)
-        if channel is None:
-            return []
-        known = self._matchers[target.slot].known
-        literal, claims = literal_values(target, utterance, channel) if known.open else ({}, [])
-        if known.size:
-            return self._match(turn, target, utterance, channel, [*literal], reading)
-        if literal:
-            spoken = min(utterance.confidence, SPOKEN_ACCURACY)
-            accuracy = KEYED_ACCURACY if utterance.keypad else spoken
-            given = {value: accuracy * share for value, share in literal.items()}
-            reading.spoken.append(Group(Shape((target.slot,)), [[*given]], [*given.values()]))
-            reading.observations[target.slot] = Observation(
-                turn.number,
-                channel,
-                likelihood_of(given, known),
-                stated=max(accuracy, SPOKEN_ACCURACY * (target.chance == 1)),
-                change=CORRECTED * utterance.corrects,
-                said=may_be_read_back(given, False, LEAST_HEARD),
-            )
-        return claims
-
-    def _match(
+    def _read(
         self,
+        entry: Entry,
         turn: Turn,
-        target: Target,
-        utterance: Utterance,
-        channel: Channel,
-        literal: list[str],
-        reading: Reading,
-    ) -> list[Claim]:
-        slot, matcher, asked = target.slot, self._matchers[target.slot], target.chance == 1
-        least, most = matcher.known.views[0].lengths.tolist()
-        if not (made := attempt_at(target, utterance, channel, range(max(least, 1), most + 1))):
-            return []
-        attempt, origins = made
-        matches = matcher.search(attempt, literal[:LITERAL_VALUES])
-        priors, novel = matcher.known.priors(matches.values)[0], matcher.novel(attempt)
-        odds = (priors * np.exp(matches.scores)).tolist()
-        total = sum(odds) + 1 + matcher.known.novel * math.exp(novel)
-        order = sorted(range(len(odds)), key=odds.__getitem__, reverse=True)[:SPOKEN_VALUES]
-        likely = [number for number in order if odds[number] > NEGLIGIBLE * total]
-        given = {matches.values[number]: odds[number] / total for number in likely}
-        best = max(given.values(), default=0.0)
-        claimed = [
-            n for n in likely[:1] if best > 0.5 or matches.error_rates[n] <= CLEAN_ERROR_RATE
-        ]
-        if given:
-            reading.spoken.append(Group(Shape((slot,)), [[*given]], [*given.values()]))
-        if given or asked:
-            corrects = utterance.corrects or bool(claimed and utterance.hint and asked)
-            said = may_be_read_back(given, slot in self._stored, LEAST_HEARD)
-            reading.observations[slot] = Observation(
-                turn.number,
-                channel,
-                Likelihood(matches.ratios(), novel=1 + math.exp(novel)),
-                echo=1 - matcher.calibrations[channel].repeat,
-                stated=1 - 1 / total if asked else sum(given.values()),
-                change=min(CORRECTED, 2 * best) * corrects,
-                said=said if slot not in self._stored else self._verbatim(said, turn),
-                attempt=attempt,
-            )
-        if utterance.corrects and (denied := matches.denied()) is not None:
-            combination = ((slot, matches.values[denied]),)
-            reading.spoken.append(Group(Shape(denied=(combination,)), [], [DENIAL_ACCURACY]))
-            claimed.append(denied)
-        spans = [matches.spans[number].tolist() for number in claimed]
-        return [Claim(origins[lattice], start, end) for lattice, start, end, _ in spans]
+        scene: Scene,
+        piece: Piece | None,
+        gathering: Gathering,
+        slots: list[str] | None,
+    ) -> _Read:
+        keyed = keyed_reply(entry, turn.prompt) if scene.keypad else {}
+        if keyed or self._point(entry, scene, gathering):
+            return _Read(entry._replace(words=[]), [], keyed)
+        mentions, joins = self._finder.mentions(entry, scene, slots), ""
+        if piece and (longer := joined(entry, mentions, piece, scene, self._marker, self._finder)):
+            (entry, mentions), joins = longer, piece.slot
+        mentions = self._without_echo(entry, mentions, scene)
+        changed = self._changed(gathering.add(entry, mentions), scene)
+        return _Read(entry, mentions, reply_of(entry, mentions, changed, turn.prompt), joins)
 
-    def _verbatim(self, values: tuple[str, ...], turn: Turn) -> tuple[str, ...]:
+    def _point(self, entry: Entry, scene: Scene, gathering: Gathering) -> bool:
+        for slot in scene.asked:
+            offered = scene.options.get(slot, [])
+            value = by_place(entry, offered, self._language) if offered else ""
+            if value := value or self._parts[slot].having(entry, offered):
+                gathering.point(slot, value, entry.weight)
+                return True
+        return False
+
+    def _without_echo(self, entry: Entry, mentions: list[Mention], scene: Scene) -> list[Mention]:
+        """A question that holds the value just read out is the system's own, or asks it back."""
+        if "ask" not in entry.roles or not scene.confirmed:
+            return mentions
+        text = "".join([word.digits or word.text for word in entry.words])
+
+        def is_echo(mention: Mention) -> bool:
+            kind, value = self._types[mention.slot], scene.confirmed.get(mention.slot)
+            if value is None:
+                return False
+            return value in mention.found.values[:1] or (kind.by_sound and kind.key(value) in text)
+
+        return [each for each in mentions if not is_echo(each)]
+
+    def _changed(self, given: dict[str, list[str]], scene: Scene) -> set[str]:
+        def differs(slot: str, value: str) -> bool:
+            kind, old = self._types[slot], scene.confirmed.get(slot)
+            return old is None or kind.key(value) != kind.key(old)
+
+        return {slot for slot, values in given.items() if any(differs(slot, v) for v in values)}
+
+    def _views(self, turn: int, slot: str, said: Said, heard: list[Heard]) -> list[Observation]:
+        matcher, stored = self._matchers[slot], slot in self._stored
+        if not heard and said.portions and not matcher.known.size:
+            # A value of the right form, but one that the slot's rules or the lack of a clock hide.
+            chance, channel = min(said.chance, SUREST), said.portions[0].channel
+            return [Observation(turn, channel, stated=chance, change=chance * said.corrects)]
+        views = []
+        for each in heard:
+            best = max(each.leaders.values(), default=0.0) if matcher.known.size else each.stated
+            meant = 2 * best if said.asked or best > _PLAINLY else best
+            change = min(meant, SUREST if stored else REPLACED) * said.corrects
+            sayable = may_be_read_back(each.leaders, stored, LEAST_HEARD)
+            if stored and sayable:
+                sayable = self._verbatim(sayable, slot, said)
+            views.append(each.observation(turn, matcher, sayable, change))
+        return views
+
+    def _verbatim(self, values: tuple[str, ...], slot: str, said: Said) -> tuple[str, ...]:
         """Reading out a near miss would tell the caller what the directory holds."""
-        text = f" {tidy(turn.result.nbest[0].text[:MAX_ENTRY_LENGTH], self._language)} "
-        return tuple([value for value in values if f" {tidy(value, self._language)} " in text])
-
-
-def _answers(utterance: Utterance) -> list[Group]:
-    accuracy, groups = ANSWER_ACCURACY * min(utterance.confidence / USUAL_CONFIDENCE, 1.0), []
-    for answer in ("yes", "no"):
-        if weight := sum([entry.weight for entry in utterance.entries if entry.answer == answer]):
-            groups.append(Group(Shape(answer=answer), [], [accuracy * weight]))
-    return groups
+        kind = self._types[slot]
+        literal = [*map(kind.key, said.literal)]
+        return tuple([value for value in values if kind.key(value) in literal])
