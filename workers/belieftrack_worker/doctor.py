@@ -40,7 +40,7 @@ def check_files(domain_file: Path | None, model_file: Path | None) -> Iterator[F
 
 def _describe_domain(domain: Domain) -> Iterator[Finding]:
     spec, directory = domain.spec, domain.directory
-    rows = "no directory" if directory is None else f"{len(directory):,} listings"
+    rows = "no directory" if directory is None else f"{directory.listings:,} listings"
     yield Finding("ok", "domain", f"Slots {', '.join(spec.slots)}; {rows}")
     if spec.directory is None or directory is None:
         return

@@ -101,5 +101,5 @@ class Reloader:
         }
         self.version = Version(tracker, *(name.encode() for name in names.values()))
         metrics.VERSIONS.labels = {"release": release("belieftrack"), **names}
-        metrics.DIRECTORY_ROWS.set(len(directory) if directory else 0)
+        metrics.DIRECTORY_ROWS.set(directory.listings if directory else 0)
         log.info("Serving directory %(directory)s and model %(model)s", names)

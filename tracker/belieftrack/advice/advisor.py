@@ -9,6 +9,7 @@ from belieftrack.advice.form import Form
 from belieftrack.advice.identity import Identity
 from belieftrack.advice.questions import Questions
 from belieftrack.advice.standing import Standing
+from belieftrack.advice.verifying import Verifier
 from belieftrack.domain import Domain
 from belieftrack.messages import Accept, Advice, Confirm, GiveUp, Request
 
@@ -20,11 +21,15 @@ class Advisor:
         self._spec, questions = domain.spec, Questions(domain)
         # Each of the two may be accepted before the other, so each has its own part of the risk.
         risk = domain.spec.advice.risk / (2 if questions.listed and questions.alone else 1)
-        self._identity = Identity(domain, questions, risk) if questions.listed else None
+        self._identity: Identity | Verifier | None = None
+        if domain.spec.verify:
+            self._identity = Verifier(domain.spec.verify, questions, risk)
+        elif questions.listed:
+            self._identity = Identity(domain, questions, risk)
         self._form = Form(questions, risk) if questions.alone else None
 
     def advise(self, standing: Standing) -> Advice | None:
-        if standing.wants_agent:
+        if standing.background.wants_agent:
             return GiveUp("agent")
         advice = self._by_belief(standing)
         if not (standing.turn.signals or standing.turn.unfinished):
@@ -42,8 +47,8 @@ class Advisor:
         if advice is None:
             return rest
         if isinstance(rest, Accept):
-            return Accept(advice.listing, rest.values)
-        return Accept(advice.listing, then=rest)
+            return replace(advice, values=rest.values)
+        return replace(advice, then=rest)
 
     def hints(self, advice: Advice | None, standing: Standing) -> list[str]:
         """What the caller is likeliest to say next, if the domain file asks for hints."""
@@ -54,6 +59,8 @@ class Advisor:
             return []
         head, concepts, phrases = standing.head, standing.concepts, list[str]()
         for name in question.slots if isinstance(question, Request) else question.values:
+            if name in self._spec.unspoken:
+                continue
             slot = self._spec.slots[name]
             held = [each.value for each in concepts[name].values] if name in concepts else []
             for value in chain(head.marginals.get(name, ()), held, slot.values[:MAX_HINTS]):

@@ -24,7 +24,9 @@ UNASKED = Asked()
 
 def count_questions(before: AdviceState, turn: Turn) -> AdviceState:
     """It goes by what the system did say, so an application is free to ignore any advice."""
-    prompt, asked = turn.prompt, before.copy()
+    prompt, asked, result = turn.prompt, before.copy(), turn.result
+    if result.context and result.status == "ok" and not (result.nbest or result.interpretations):
+        return before
     given = {
         s: views[-1] for s, views in turn.observations.items() if views[0].stated >= _VOLUNTEERED
     }

@@ -13,7 +13,7 @@ import numpy as np
 from belieftrack.advice.questions import Questions
 from belieftrack.advice.standing import Standing
 from belieftrack.domain import Directory, Domain
-from belieftrack.messages import Accept, Advice, Confirm, GiveUp
+from belieftrack.messages import Accept, Advice, Confirm, GiveUp, Request
 from belieftrack.partitions import Head
 from belieftrack.partitions.head import LISTINGS, NEGLIGIBLE
 
@@ -26,6 +26,7 @@ _ALIKE_TAIL = 0.1  # of the rows beyond the head, the share that differ where al
 _RETOLD = 0.4  # what a further attempt tells, beside the one before
 _TINY = 1e-12
 _UNLISTED, _DUPLICATES, _EXHAUSTED = GiveUp("unlisted"), GiveUp("duplicates"), GiveUp("exhausted")
+_UNVERIFIED = GiveUp("unverified")
 
 
 class Identity:
@@ -43,13 +44,22 @@ class Identity:
         first = head.listings[0]
         differing = [s for s in self._asked_with if standing.agreement.get(s) == "differs"]
         if 1 - first.p <= self._risk and not differing:
-            return Accept(first.id)
+            return self._accept(standing)
         for slot in differing if first.p >= PLAUSIBLE else ():
             if questions.can_request(slot, standing):
                 return questions.request(self._asked_with[slot], slot, standing, alike=False)
         if head.unlisted >= LIKELY_UNLISTED and self._has_had_a_chance(standing):
             return _UNLISTED
         return self._ask(standing, max(1 - first.p, _TINY))
+
+    def _accept(self, standing: Standing) -> Advice:
+        """A calling number and a claim can both be false, so the caller must say something."""
+        if not standing.is_sure(self._risk):
+            return _UNVERIFIED
+        if standing.agreement:
+            return Accept(standing.head.listings[0].id)
+        left = [s for s in self._questions.listed if self._questions.can_request(s[0], standing)]
+        return Request(left[0].copy()) if left else _EXHAUSTED
 
     def _has_had_a_chance(self, standing: Standing) -> bool:
         """Nobody is turned away on the answer to one question."""
@@ -90,7 +100,7 @@ class Identity:
                 if rivals + strangers < least:
                     continue
                 separable = True
-                if attempts and not self._questions.can_request(slot, standing):
+                if not self._questions.can_request(slot, standing):
                     continue
                 # A stranger who matched this slot once will mostly match it again.
                 matched = standing.agreement.get(slot) == "same"

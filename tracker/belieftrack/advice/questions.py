@@ -15,6 +15,7 @@ class Questions:
 
     def __init__(self, domain: Domain) -> None:
         self._types, stored = domain.types, domain.spec.listed_slots
+        self._unspoken = domain.spec.unspoken
         # Nobody is asked to spell a phrase such as their reason for calling, just to be sure.
         self._spellable = {
             slot
@@ -28,7 +29,7 @@ class Questions:
     def can_request(self, slot: str, standing: Standing) -> bool:
         """Words may always be spelled once. An answer that came twice is left unless it differs."""
         asked = standing.asked(slot)
-        if asked.lacking:
+        if asked.lacking or slot in standing.background.known:
             return False
         if slot in self._spellable and not asked.spelled:
             return asked.attempts <= MAX_ATTEMPTS
@@ -45,7 +46,11 @@ class Questions:
         return Request(slots.copy(), alike or (stuck and slot in self._spellable))
 
     def can_confirm(self, slot: str, value: str, standing: Standing) -> bool:
-        return standing.asked(slot).confirms < MAX_CONFIRMS and standing.heard(slot).was_said(value)
+        is_allowed = standing.asked(slot).confirms < MAX_CONFIRMS and slot not in self._unspoken
+        return is_allowed and standing.heard(slot).was_said(value)
+
+    def can_spell(self, slot: str) -> bool:
+        return slot in self._spellable
 
     def need_spelling(self, slot: str, value: str, rival: str, share: float) -> bool:
         """Whether a rival with this share of the slot's doubt is one that a yes cannot rule out."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from belieftrack.advice.asked import UNASKED, AdviceState, Asked
 from belieftrack.evidence import Evidence, SlotEvidence, Turn
+from belieftrack.evidence.background import Background
 from belieftrack.evidence.observations import NO_EVIDENCE
 from belieftrack.messages import Agreement, ConceptBelief
 from belieftrack.partitions import Head
@@ -16,10 +17,16 @@ class Standing(NamedTuple):
     evidence: Evidence
     questions: AdviceState
     turn: Turn
-    wants_agent: bool
+    background: Background
+    verified: list[str]
 
     def asked(self, slot: str) -> Asked:
         return self.questions.get(slot, UNASKED)
+
+    def is_sure(self, risk: float) -> bool:
+        """Of the first listing. An application that passes on a claim expects no other."""
+        claimed, first = self.background.claimed, self.head.listings[:1]
+        return any(1 - each.p <= risk and claimed in ("", each.id) for each in first)
 
     def heard(self, slot: str) -> SlotEvidence:
         return self.evidence.get(slot, NO_EVIDENCE)

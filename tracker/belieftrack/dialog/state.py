@@ -1,13 +1,12 @@
 """All that is kept of a dialog between events, and its stored form."""
 
-from datetime import date
-
 from msgspec import Struct
 
 from belieftrack.advice import AdviceState
 from belieftrack.concepts import ConceptsState
 from belieftrack.dialog.format_1 import Inherited, Tracks1
 from belieftrack.evidence import Evidence
+from belieftrack.evidence.background import Background
 from belieftrack.messages import AsrResult, Half, SystemAct
 from belieftrack.partitions import PartitionsState
 from belieftrack.stored import Format
@@ -22,8 +21,7 @@ class Tracks(Struct, frozen=True, gc=False, array_like=True):
     questions: AdviceState = {}
     directory: str = ""  # its fingerprint at the last turn
     inherited: dict[str, Inherited] = {}  # from format 1, until the next turn
-    today: date | None = None
-    wants_agent: bool = False
+    background: Background = Background()
 
 
 class DialogState(Struct, frozen=True, gc=False, array_like=True):

@@ -6,21 +6,25 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from belieftrack.advice import Advisor, Standing, count_questions
-from belieftrack.concepts import ConceptTracker
+from belieftrack.concepts import ConceptsState, ConceptTracker
 from belieftrack.dialog.format_1 import take_over
 from belieftrack.dialog.goals import DirectoryGoals, Outcome, goals_of
 from belieftrack.dialog.model import Model
 from belieftrack.dialog.pairing import admit, take_turn
+from belieftrack.dialog.secrets import hidden, without_secrets
 from belieftrack.dialog.state import DialogState, Tracks
 from belieftrack.domain import Domain
 from belieftrack.errors import EventError
 from belieftrack.evidence import Prompt, Turn
+from belieftrack.evidence.background import Background, surnames_of
 from belieftrack.evidence.callers import concept_of
 from belieftrack.evidence.pooling import Pool
+from belieftrack.evidence.verification import Verification
 from belieftrack.matching import matchers_of
 from belieftrack.messages import (
     AsrResult,
     Belief,
+    ConceptBelief,
     Event,
     Hypothesis,
     Inform,
@@ -29,10 +33,11 @@ from belieftrack.messages import (
     Request,
     SystemAct,
     SystemAction,
+    ValueBelief,
 )
 from belieftrack.partitions import Branch
 from belieftrack.understanding.parses import group_interpretations
-from belieftrack.understanding.prompts import read_prompt
+from belieftrack.understanding.prompts import check_slots, read_prompt
 from belieftrack.understanding.turns import Understanding
 from belieftrack.understanding.vendors import read_vendor
 
@@ -58,7 +63,9 @@ class Tracker:
         self._observe = observe
         self._fingerprint = domain.directory.fingerprint if domain.directory else ""
         self._concepts = ConceptTracker(domain, self.model.concepts)
-        self._advisor = Advisor(domain)
+        self._advisor, self._secrets = Advisor(domain), domain.spec.secrets
+        self._verification = domain.spec.verify and Verification(domain.spec.verify)
+        self._surnames = surnames_of(domain)
 
     @classmethod
     def load(cls, domain: str | Path, model: str | Path | None = None) -> "Tracker":
@@ -78,7 +85,7 @@ class Tracker:
                 reloaded = replace(state.tracks, partitions=replace(partitions, fingerprint=""))
                 self.step(replace(state, tracks=reloaded), replace(heard, turn=1))
         if self.domain.directory:
-            self.probabilities(None, [0])
+            self.probabilities(None, [0])  # this gathers a listing's rows, as a claim does
 
     def step(self, state: DialogState | None, event: Event) -> tuple[DialogState, list[Belief]]:
         """Apply one event to its dialog's state, which is None for a new dialog.
@@ -115,13 +122,16 @@ class Tracker:
     def tree(self, state: DialogState | None) -> list[Branch]:
         """Every partition of the dialog's latest belief, parents before their children."""
         tracks = self._current((state or _NEW_DIALOG).tracks)
-        return self._goals.branches(tracks.partitions, tracks.evidence)
+        return [
+            each._replace(partition=hidden(each.partition, self._secrets))
+            for each in self._goals.branches(tracks)
+        ]
 
     def probabilities(self, state: DialogState | None, rows: Sequence[int]) -> list[float]:
-        """The latest belief in these rows of the directory, whether or not they are in its head."""
+        """The latest belief in these rows' listings, whether or not they are in its head."""
         assert isinstance(self._goals, DirectoryGoals)
         tracks = self._current((state or _NEW_DIALOG).tracks)
-        return self._goals.probabilities(tracks.partitions, tracks.evidence, rows)
+        return self._goals.probabilities(tracks, rows)
 
     def _stored_prompt(self, acts: list[SystemAct]) -> Prompt:
         """Acts that were sound on arrival may name a slot that a reload has since removed."""
@@ -134,11 +144,15 @@ class Tracker:
         try:
             return self._read(prompt, result)
         except EventError:
-            return self._read(prompt, replace(result, system=None, interpretations=[]))
+            return self._read(
+                prompt, replace(result, system=None, interpretations=[], context=None)
+            )
 
     def _read(self, prompt: Prompt, result: AsrResult) -> Turn:
         if result.system is not None:
             prompt = read_prompt(result.system, self._slots, "system")
+        if result.context:
+            check_slots(result.context.known, self._slots, "context.known")
         parsed = group_interpretations(result.interpretations, self._slots)
         return Turn(result.turn, prompt, result, parsed)
 
@@ -158,31 +172,40 @@ class Tracker:
         pool = Pool(self.domain.spec, self.matchers, tracks.evidence)
         return replace(tracks, evidence=pool.forget_erased())
 
+    def _understand(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Turn, Background]:
+        """The tracks that the turn goes on from, the turn understood, and its background."""
+        background, context = tracks.background, turn.result.context
+        if turn.prompt.restart:
+            tracks, background = Tracks(), background.restarted()
+        if context:
+            background = background.told(context)
+        if self._verification:
+            turn = replace(turn, prompt=self._verification.screen(turn.prompt))
+        understood = self._understanding.observe(turn, tracks.evidence, background)
+        if "for_other" in understood.signals and not background.for_other:
+            background = background.for_another(tracks.evidence, self._surnames)
+            if tracks.evidence and self.domain.directory:
+                # What the caller gave until now may have been their own.
+                tracks, understood = Tracks(), self._understanding.observe(turn, {}, background)
+        background = background.heard(understood)
+        if self._verification:
+            guesses = self._verification.count(background.guesses, understood, tracks.evidence)
+            background = replace(background, guesses=guesses)
+        return tracks, understood, background
+
     def _apply(self, tracks: Tracks, turn: Turn) -> tuple[Tracks, Belief]:
-        context = turn.result.context
-        today = context.now.date() if context and context.now else tracks.today
-        tracks = Tracks() if turn.prompt.restart else self._current(tracks)
-        turn = self._understanding.observe(turn, tracks.evidence, today)
+        tracks, turn, background = self._understand(self._current(tracks), turn)
         pool = Pool(self.domain.spec, self.matchers, tracks.evidence)
-        outcome = self._goals.update(tracks.partitions, pool, turn)
-        partitions, evidence, head, concepts, agreement = outcome
+        outcome = self._goals.update(tracks.partitions, pool, turn, (tracks.background, background))
+        partitions, evidence, head, _, agreement, verified = outcome
         if self._observe:
             self._observe(turn, outcome)
 
-        followed = tracks.concepts
-        if self._concepts.slots:
-            posteriors = {slot: heard.posterior for slot, heard in evidence.items()}
-            followed, revised = self._concepts.update(followed, turn, posteriors, head.marginals)
-            concepts = concepts | revised
-        concepts = concepts | {
-            slot: concept_of(heard, heard.posterior)
-            for slot, heard in evidence.items()
-            if slot not in concepts
-        }
-
+        followed, concepts = self._stand_alone(tracks.concepts, turn, outcome, background)
         questions = count_questions(tracks.questions, turn)
-        wants_agent = tracks.wants_agent or "agent" in turn.signals
-        standing = Standing(head, concepts, agreement, evidence, questions, turn, wants_agent)
+        standing = Standing(
+            head, concepts, agreement, evidence, questions, turn, background, verified
+        )
         advice = self._advisor.advise(standing)
         belief = Belief(
             dialog_id=turn.result.dialog_id,
@@ -197,7 +220,23 @@ class Tracker:
             agreement=agreement,
             signals=turn.signals,
         )
-        after = Tracks(
-            evidence, partitions, followed, questions, self._fingerprint, {}, today, wants_agent
-        )
-        return after, belief
+        after = Tracks(evidence, partitions, followed, questions, self._fingerprint, {}, background)
+        return after, without_secrets(belief, self._secrets) if self._secrets else belief
+
+    def _stand_alone(
+        self, followed: ConceptsState, turn: Turn, outcome: Outcome, background: Background
+    ) -> tuple[ConceptsState, dict[str, ConceptBelief]]:
+        """The outcome's concepts, with those of the slots that no directory has."""
+        concepts, evidence = outcome.concepts.copy(), outcome.evidence
+        if self._concepts.slots:
+            posteriors = {slot: heard.posterior for slot, heard in evidence.items()}
+            marginals = outcome.head.marginals
+            followed, revised = self._concepts.update(followed, turn, posteriors, marginals)
+            concepts |= revised
+        for slot, heard in evidence.items():
+            if slot not in concepts:
+                concepts[slot] = concept_of(heard, heard.posterior)
+        for slot, value in background.known.items():
+            if slot in self._slots and not self._slots[slot].column:
+                concepts[slot] = ConceptBelief([ValueBelief(value, 1.0)], 0.0, 0.0)
+        return followed, concepts

@@ -31,10 +31,10 @@ class Domain:
         """Read a domain file, and index its directory unless the index is cached."""
         spec, folder = read_spec(Path(path)), Path(path).resolve().parent
         try:
-            _ = cls(spec, None, folder).types  # a faulty slot is refused before any indexing
+            types = cls(spec, None, folder).types  # a faulty slot is refused before any indexing
         except DomainError as error:
             raise DomainError(f"{path}: {error}") from None
-        return cls(spec, open_directory(spec, folder) if spec.directory else None, folder)
+        return cls(spec, open_directory(spec, types, folder) if spec.directory else None, folder)
 
     @cached_property
     def language(self) -> Language:

@@ -25,9 +25,11 @@ from belieftrack.domain.store import (
     save_arrays,
 )
 from belieftrack.errors import DomainError
+from belieftrack.slot_types.base import ShortForms, SlotType
 
 log = logging.getLogger(__name__)
 _VERSION = code_version("packed.py", "domain", "slot_types")
+_Short = dict[str, ShortForms | None]
 
 
 class _Manifest(Struct):
@@ -37,15 +39,17 @@ class _Manifest(Struct):
     fingerprint: str
 
 
-def open_directory(spec: DomainSpec, folder: Path) -> Directory:
+def open_directory(spec: DomainSpec, types: dict[str, SlotType], folder: Path) -> Directory:
     """Map the index of the directory as it is now, building it first if no process has."""
     directory = spec.directory
     assert directory is not None
     root = Path(os.environ.get("BELIEFTRACK_CACHE_DIR") or user_cache_path("belieftrack"))
     with open_source(directory, folder, spec.columns) as source:
         stamp = source.stamp()
+        short = {name: types[name].short_forms() for name in spec.listed_slots}
         slots = [
-            (n, s.column, s.type, s.date_order, s.first_year) for n, s in spec.listed_slots.items()
+            (name, s.all_columns, s.separator, short[name], s.type, s.date_order, s.first_year)
+            for name, s in spec.listed_slots.items()
         ]
         reading = msgspec.structs.replace(
             directory, source="", unlisted=0.0, relatives=0.0, stale=None, password_file=None
@@ -53,7 +57,7 @@ def open_directory(spec: DomainSpec, folder: Path) -> Directory:
         entry = root / "indexes" / digest([_VERSION, source.origin, stamp, reading, slots])
         try:
             entry.parent.mkdir(0o700, parents=True, exist_ok=True)  # it holds customers' data
-            return read_or_write(entry, _map, partial(_write, source, stamp, spec))
+            return read_or_write(entry, _map, partial(_write, source, stamp, spec, short))
         except OSError as error:
             raise DomainError(
                 f"Cannot keep the directory's index in {root}: {error.strerror}; "
@@ -71,15 +75,15 @@ def _map(entry: Path) -> Directory:
     return Directory(manifest.slots, index, manifest.fingerprint, entry)
 
 
-def _write(source: Source, stamp: str, spec: DomainSpec, draft: Path) -> None:
-    built = _build(source, spec, draft)
+def _write(source: Source, stamp: str, spec: DomainSpec, short: _Short, draft: Path) -> None:
+    built = _build(source, spec, short, draft)
     manifest = _Manifest(source.origin, stamp, [*built.slots], built.fingerprint)
     (draft / "manifest.json").write_bytes(msgspec.json.encode(manifest))
     save_arrays(draft, built.index._asdict())
     _remove_stale(draft, source.origin, stamp)
 
 
-def _build(source: Source, spec: DomainSpec, scratch: Path) -> Directory:
+def _build(source: Source, spec: DomainSpec, short: _Short, scratch: Path) -> Directory:
     from rich.console import Console
     from rich.progress import Progress, TimeElapsedColumn
 
@@ -95,7 +99,7 @@ def _build(source: Source, spec: DomainSpec, scratch: Path) -> Directory:
         task = bar.add_task("Indexing the directory", total=len(slots) + 3)
         with load_cells(source, scratch) as (db, _):
             bar.advance(task)
-            index = index_listings(db, spec, source.decimal, lambda: bar.advance(task))
+            index = index_listings(db, spec, short, source.decimal, lambda: bar.advance(task))
         return Directory(slots, index, fingerprint(slots, index))
 
 

@@ -1,7 +1,7 @@
 """The directory: who may be calling."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from belieftrack.packed import UNKNOWN, Codes, Floats, look_up, pack, unpack
 def fingerprint(slots: Sequence[str], index: Index) -> str:
     """Depends on the content alone, so it is the same on every host."""
     digest = blake2b(pack(slots), digest_size=8)
-    for array in index:
+    for array in index[:-1]:  # the tallies follow from the rest
         digest.update(array.reshape(-1).data)
     return digest.hexdigest()
 
@@ -34,6 +34,7 @@ class Directory:
         self.folder = folder  # where the index is cached; indexes derived from it go there too
         self.words = index.text, index.starts, index.first_codes, index.table
         self.total_weight = float(index.masses[: index.first_codes[1]].sum())
+        self.listings = round(index.tallies[: index.first_codes[1]].sum(dtype=np.float64))
         self._text, self._starts = index.text.data, index.starts.data
         self._id_text, self._id_starts = index.id_text.data, index.id_starts.data
 
@@ -59,6 +60,7 @@ class Directory:
         return cls(list(columns), index, fingerprint(list(columns), index))
 
     def __len__(self) -> int:
+        """The number of rows. A listing has one for each combination of its values' forms."""
         return len(self.index.places)
 
     def code_range(self, slot: str) -> range:
@@ -91,11 +93,16 @@ class Directory:
         return unpack(bytes(self._id_text))
 
     def rows_of(self, listing_id: str) -> list[int]:
-        """The rows with this id. It reads every id, so it is not for use within a turn."""
+        """The rows with this id, that of its first forms first. It reads every id."""
         matches = re.finditer(re.escape(pack([listing_id])), self._id_text)
         places = [match.start() for match in matches]
         rows = np.searchsorted(self.index.id_starts, places).tolist()
         return [row for row, at in zip(rows, places, strict=True) if self._id_starts[row] == at]
+
+    def first_rows(self, listing_ids: Container[object]) -> dict[str, int]:
+        """For each of these listings that there is, the row of its first forms."""
+        rows = reversed([*enumerate(self.listing_ids())])
+        return {listing: row for row, listing in rows if listing in listing_ids}
 
     def row_codes(self, rows: Codes) -> Codes:
         """The codes of these rows, a line for each slot."""

@@ -38,6 +38,7 @@ class Index(NamedTuple):
     places: Codes  # row -> its position by slot 0
     id_text: Bytes
     id_starts: Offsets  # row -> its place in `id_text`
+    tallies: NDArray[np.float32]  # code -> its listings, each by the share of its rows that have it
 
 
 Arrays = tuple[Any, ...]  # an index as a plain tuple
@@ -106,8 +107,16 @@ def _sort_rows(places: Codes, starts: Offsets) -> Codes:
     return rows
 
 
-def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] | None) -> Index:
-    """Index rows that are already in order of falling weight. `ids` is packed."""
+def build_index(
+    ids: bytes,
+    columns: list[Column],
+    weights: NDArray[np.float32] | None,
+    parts: Floats | None = None,
+) -> Index:
+    """Index rows that are already in order of falling weight.
+
+    `ids` is packed. `parts` has each row's part of its listing, if any listing has several rows.
+    """
     size, slots = len(columns[0].places), len(columns)
     text, starts, first_codes, table = index_words([column.values for column in columns])
     id_text = np.frombuffer(ids, np.uint8)
@@ -147,6 +156,7 @@ def build_index(ids: bytes, columns: list[Column], weights: NDArray[np.float32] 
         places=places,
         id_text=id_text,
         id_starts=word_starts(id_text),
+        tallies=np.concatenate([np.bincount(c.places, parts) for c in columns], dtype=np.float32),
     )
     freeze(*index)
     return index

@@ -1,7 +1,8 @@
 """From a source's cells to the index, in SQL and arrays, with no Python object for a row.
 
-The table `listings` has the columns `id`, `weight`, and s0, s1 and so on for the slots. A message
-gives a row's number, from 1 below the header and leaving out empty rows, and never its content.
+The table `listings` has the columns `id`, `weight`, and s0_0, s0_1, s1_0 and so on for the slots'
+columns. A message gives a row's number, from 1 below the header and leaving out empty rows,
+and never its content.
 """
 
 from collections.abc import Callable
@@ -12,12 +13,15 @@ from duckdb import DuckDBPyConnection
 
 from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import TIME_OF_DAY, DateError, normalise_dates
+from belieftrack.domain.forms import MAX_COMBINATIONS, Forms, combinations, spread
 from belieftrack.domain.index import Column, Index, build_index, rank_weights
+from belieftrack.domain.sources.base import quoted
 from belieftrack.domain.spec import DomainSpec, Slot
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_VALUE_LENGTH
 from belieftrack.packed import Floats, pack
 from belieftrack.slot_types import TYPES
+from belieftrack.slot_types.base import ShortForms
 
 _NOTHING = f"""('{"', '".join(NOTHING)}')"""
 _NUMBERS = {
@@ -27,37 +31,51 @@ _NUMBERS = {
 
 
 def index_listings(
-    db: DuckDBPyConnection, spec: DomainSpec, decimal: str | None, advance: Callable[[], None]
+    db: DuckDBPyConnection,
+    spec: DomainSpec,
+    short_forms: dict[str, ShortForms | None],
+    decimal: str | None,
+    advance: Callable[[], None],
 ) -> Index:
     """Index the table `cells`. `advance` is called after the checks, and after each slot."""
     directory = spec.directory
     assert directory is not None
-    slots = {f"s{i}": slot for i, slot in enumerate(spec.listed_slots.values())}
-    titles = {name: slot.column for name, slot in slots.items()}
-    titles |= {"id": directory.id, "weight": directory.weight}
-    listings = _Listings(db, {name: title for name, title in titles.items() if title}, spec.columns)
-    for name, slot in slots.items():
-        kind = TYPES[slot.type]
-        listings.check_values(name, kind.exact_cells)
-        if kind.whole_cells:
-            listings.drop_point_zero(name)
-        if kind.dated_cells:
-            listings.normalise_dates(name, slot)
+    cells = {
+        slot: {f"s{i}_{j}": title for j, title in enumerate(spec.slots[slot].all_columns)}
+        for i, slot in enumerate(spec.listed_slots)
+    }
+    titles = {name: title for own in cells.values() for name, title in own.items()}
+    extras = {"id": directory.id, "weight": directory.weight}
+    listings = _Listings(
+        db, titles | {n: title for n, title in extras.items() if title}, spec.columns
+    )
+    for slot, own in cells.items():
+        for name in own:
+            listings.tidy_values(name, spec.slots[slot])
     if directory.weight:
         listings.parse_weights(decimal)
     if directory.id:
         listings.order_by_id()
     advance()
 
-    order, weights = rank_weights(listings.weights()) if directory.weight else (None, None)
-    columns = []
-    for name in slots:
-        values, places = listings.encode(name)
-        columns.append(Column(values, places if order is None else places[order]))
+    slots = []
+    for slot, own in cells.items():
+        slots.append(listings.encode([*own], spec.slots[slot].separator, short_forms[slot]))
         advance()
-    ids = listings.pack_ids(order)
+    sizes = combinations(slots)
+    if sizes.max() > MAX_COMBINATIONS:
+        raise DomainError(f"a listing has over {MAX_COMBINATIONS:,} combinations of its values")
+    if not directory.weight and sizes.max() == 1:
+        ids, columns = listings.pack_ids(None), [Column(each.values, each.places) for each in slots]
+        db.close()
+        return build_index(ids, columns, None)
+    order, weights = rank_weights((listings.weights() if directory.weight else 1.0) / sizes)
+    repeats = sizes[order]
+    rows = order.astype(np.int32).repeat(repeats)
+    ids = listings.pack_ids(rows)
     db.close()
-    return build_index(ids, columns, weights)
+    columns = [*map(Column, [each.values for each in slots], spread(slots, rows, sizes))]
+    return build_index(ids, columns, weights.repeat(repeats), 1 / repeats.repeat(repeats))
 
 
 class _Listings:
@@ -70,9 +88,20 @@ class _Listings:
         if not self._size:
             raise DomainError("it has no rows")
 
-    def check_values(self, name: str, exact: bool) -> None:
+    def tidy_values(self, name: str, slot: Slot) -> None:
+        kind = TYPES[slot.type]
+        self.check_values(name, kind.exact_cells, slot.separator)
+        if kind.whole_cells:
+            self.drop_point_zero(name)
+        if kind.dated_cells:
+            self.normalise_dates(name, slot)
+
+    def check_values(self, name: str, exact: bool, separator: str | None = None) -> None:
+        length = f"length({name})"
+        if separator:
+            length = f"list_max([length(each) FOR each IN {_split(name, separator)}])"
         self._refuse(
-            name, f"length({name}) > {MAX_VALUE_LENGTH}", f"is over {MAX_VALUE_LENGTH} characters"
+            name, f"{length} > {MAX_VALUE_LENGTH}", f"is over {MAX_VALUE_LENGTH} characters"
         )
         if exact:
             self._refuse(
@@ -160,19 +189,41 @@ class _Listings:
         positive = weights[weights > 0]
         return np.where(weights > 0, weights, positive.min() / 2 if positive.size else 1.0)
 
-    def encode(self, name: str) -> Column:
-        """Values are numbered in the order in which they first occur."""
+    def encode(self, names: list[str], separator: str | None, short: ShortForms | None) -> Forms:
+        """A slot's columns. Values are numbered in the order in which they first occur."""
+        cells = [_split(name, separator) if separator else f"[{name}]" for name in names]
+        first, further = names[0], "SELECT 0 AS row, '' AS value WHERE false"
+        if names[1:] or separator:
+            first = f"coalesce([each FOR each IN {' || '.join(cells)} IF each <> ''][1], '')"
+        given = f"""SELECT rowid AS row, {first} AS first, unnest({" || ".join(cells)}) AS value
+            FROM listings"""
+        if first != names[0]:
+            further = f"SELECT row, value FROM ({given}) WHERE value NOT IN ('', first)"
+        if short:
+            rewritten = [
+                f"regexp_replace(value, {_text(a)}, {_text(b)})" for a, b in short.rewrites
+            ]
+            further += f""" UNION SELECT row, form FROM (
+                SELECT row, first, unnest([{", ".join(rewritten)}]) AS form FROM ({given})
+                WHERE regexp_matches(value, {_text(short.long)})
+            ) WHERE form <> first AND NOT regexp_full_match(form, {_text(short.empty)})"""
         self._db.execute(
-            f"""CREATE OR REPLACE TABLE distinct_values AS
-            SELECT {name} AS value FROM listings GROUP BY 1 ORDER BY min(rowid)"""
+            f"""CREATE OR REPLACE TABLE further AS SELECT DISTINCT * FROM ({further}) ORDER BY ALL;
+            CREATE OR REPLACE TEMP VIEW forms AS
+            SELECT rowid AS place, {first} AS value FROM listings
+            UNION ALL SELECT rowid + {self._size}, value FROM further;
+            CREATE OR REPLACE TABLE distinct_values AS
+            SELECT value FROM forms GROUP BY 1 ORDER BY min(place)"""
         )
         pairs = self._db.sql(
-            f"""SELECT l.rowid::INTEGER AS row, d.rowid::INTEGER AS place
-            FROM listings l JOIN distinct_values d ON {name} = value"""
+            """SELECT place::INTEGER AS form, d.rowid::INTEGER AS place
+            FROM forms JOIN distinct_values d USING (value)"""
         ).fetchnumpy()
-        places = np.empty(self._size, np.int32)
-        places[np.asarray(pairs["row"])] = pairs["place"]
-        return Column(self._pack("SELECT value, rowid AS place FROM distinct_values"), places)
+        places = np.empty(len(pairs["form"]), np.int32)
+        places[np.asarray(pairs["form"])] = pairs["place"]
+        owners = self._db.sql("SELECT row::INTEGER AS row FROM further").fetchnumpy()["row"]
+        values = self._pack("SELECT value, rowid AS place FROM distinct_values")
+        return Forms(values, places[: self._size], np.asarray(owners), places[self._size :])
 
     def pack_ids(self, order: np.ndarray | None) -> bytes:
         value = "id" if "id" in self._titles else "(rowid + 1)::VARCHAR"
@@ -203,3 +254,11 @@ class _Listings:
 
     def _fault(self, name: str, row: int, cause: str) -> DomainError:
         return DomainError(f"`{self._titles[name]}` in row {row} {cause}")
+
+
+def _split(name: str, separator: str) -> str:
+    return f"[trim(piece) FOR piece IN split({name}, {_text(separator)})]"
+
+
+def _text(text: str) -> str:
+    return quoted(text, "'")

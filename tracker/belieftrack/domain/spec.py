@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, field
+from msgspec.structs import force_setattr
 
 from belieftrack.errors import DomainError
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
@@ -26,6 +27,23 @@ class Slot(Rules, frozen=True):
     # For dates in the directory that can be read in more than one way.
     date_order: DateOrder | None = None
     first_year: Annotated[int, Meta(ge=1000, le=9899)] | None = None
+    columns: list[str] = []
+    separator: Annotated[str, Meta(min_length=1)] | None = None
+    secret: bool = False
+
+    def __post_init__(self) -> None:
+        if self.columns:
+            if self.column not in (None, self.columns[0]):
+                raise ValueError("Give a `column` or `columns`, not both")
+            force_setattr(self, "column", self.columns[0])
+        if (self.separator or self.secret) and not self.column:
+            raise ValueError("`separator` and `secret` are for a slot with a `column`")
+        if self.separator and TYPES[self.type].dated_cells:
+            raise ValueError("A cell holds one date. Give `columns` in place of a `separator`")
+
+    @property
+    def all_columns(self) -> list[str]:
+        return self.columns or ([self.column] if self.column else [])
 
 
 class DirectorySpec(Section, frozen=True):
@@ -84,6 +102,20 @@ class AdviceSpec(Section, frozen=True):
     questions: list[Annotated[list[str], Meta(min_length=1)]] = []
 
 
+class VerifySpec(Section, frozen=True):
+    slots: Annotated[list[str], Meta(min_length=1)]
+    need: Annotated[int, Meta(ge=1)] | None = None
+    attempts: Annotated[int, Meta(ge=1, le=5)] = 2
+
+    def __post_init__(self) -> None:
+        if len(set(self.slots)) < max(len(self.slots), self.needed):
+            raise ValueError("[verify] names a slot twice, or has fewer `slots` than its `need`")
+
+    @property
+    def needed(self) -> int:
+        return self.need or len(self.slots)
+
+
 class DomainSpec(Section, frozen=True):
     slots: Annotated[dict[str, Slot], Meta(min_length=1)]
     language: str = "en"
@@ -91,6 +123,7 @@ class DomainSpec(Section, frozen=True):
     partitions: PartitionSpec = field(default_factory=PartitionSpec)
     user: UserSpec = field(default_factory=UserSpec)
     advice: AdviceSpec = field(default_factory=AdviceSpec)
+    verify: VerifySpec | None = None
 
     def __post_init__(self) -> None:
         for name, slot in self.slots.items():
@@ -112,6 +145,8 @@ class DomainSpec(Section, frozen=True):
             raise ValueError("Give a [directory] or a `root` in [partitions], not both")
         if not set(self.partitions.slots) <= set(self.slots):
             raise ValueError("`slots` in [partitions] names a slot that is not defined")
+        if self.verify and not self.listed_slots.keys() >= set(self.verify.slots):
+            raise ValueError("`slots` in [verify] must be slots with a `column`")
         asked = [slot for question in self.advice.questions for slot in question]
         if len(set(asked) & set(self.slots)) < len(asked):
             raise ValueError("`questions` in [advice] names a slot twice, or one not defined")
@@ -124,10 +159,19 @@ class DomainSpec(Section, frozen=True):
         return {name: slot for name, slot in self.slots.items() if slot.column}
 
     @property
+    def secrets(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.secret]
+
+    @property
+    def unspoken(self) -> list[str]:
+        """The slots whose values are never read out or hinted."""
+        return self.secrets + (self.verify.slots if self.verify else [])
+
+    @property
     def columns(self) -> list[str]:
         """The directory's columns that are read, each once."""
         extras = (self.directory.id, self.directory.weight) if self.directory else ()
-        named = [*(slot.column for slot in self.slots.values()), *extras]
+        named = [*(name for slot in self.slots.values() for name in slot.all_columns), *extras]
         return list(dict.fromkeys(filter(None, named)))
 
 

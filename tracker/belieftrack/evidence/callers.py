@@ -14,12 +14,16 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from belieftrack.domain import Domain
+from belieftrack.evidence.background import Background
 from belieftrack.evidence.observations import Evidence, SlotEvidence
+from belieftrack.evidence.verification import Verification
 from belieftrack.matching import Matcher
+from belieftrack.matching.values import SlotValues
 from belieftrack.messages import Agreement, ConceptBelief, ValueBelief
 
 SLIP_SHARE = 0.5  # of the other values, those that are a slip away from the row's
 RELATIVE_DIFFERS = 0.6  # in any one slot
+NAMESAKE_SHARES = 0.002  # the chance that a relative of the same name has the same birthday too
 # In surprise. With the default shares, a listing that differs cannot reach 0.99.
 DIFFERS, SAME = 4.6, 1 / 4
 GIVEN = 0.5  # a slot has an agreement once it is less likely than this to be unstated
@@ -36,6 +40,7 @@ class Comparison(NamedTuple):
     surprises: dict[str, float]  # those above 1
     stale: float
     relative: float
+    verified: list[str]
 
     @property
     def is_unusual(self) -> bool:
@@ -43,35 +48,66 @@ class Comparison(NamedTuple):
         return bool(self.surprises) or "" in self.values.values()
 
 
+class Surprises(dict[tuple[str, str], float]):
+    """Those of each slot's values. The leading rows have many in common."""
+
+    def __init__(self, evidence: Evidence, known: dict[str, SlotValues]) -> None:
+        self.evidence, self._known = evidence, known
+
+    def __missing__(self, pair: tuple[str, str]) -> float:
+        slot, value = pair
+        self[pair] = surprise = _surprise(self._known[slot], self.evidence[slot], value)
+        return surprise
+
+
 class Callers:
     def __init__(self, domain: Domain, matchers: dict[str, Matcher]) -> None:
-        directory = domain.spec.directory
+        spec, directory = domain.spec, domain.spec.directory
         assert directory is not None
-        self._known = {slot: matchers[slot].known for slot in domain.spec.listed_slots}
+        self._known = {slot: matchers[slot].known for slot in spec.listed_slots}
         self._stale = directory.stale_share
         self._relatives = directory.relatives * directory.unlisted / (1 - directory.unlisted)
+        self._verification = spec.verify and Verification(spec.verify)
+        others = [slot for slot, known in self._known.items() if not known.type.personal]
+        own = [s for s in others if spec.slots[s].secret or self._known[s].type.dated_cells]
+        self._tell_namesakes = own or others  # a household shares its address and its telephone
 
-    def compare(self, evidence: Evidence, values: dict[str, str]) -> Comparison:
+    def surprises(self, evidence: Evidence) -> Surprises:
+        return Surprises(evidence, self._known)
+
+    def compare(
+        self, heard: Surprises, background: Background, values: dict[str, str]
+    ) -> Comparison:
         """The priors have these callers in them already, so only what they gain is counted."""
-        surprises, compared = {}, 0
-        for slot, heard in evidence.items():
-            if (value := values.get(slot)) and heard.observations:
-                compared += 1
-                if (surprise := self._surprise(slot, heard, value)) > 1:
-                    surprises[slot] = surprise
-        if not surprises:
-            return Comparison(values, surprises, 0.0, 0.0)
-        stale, relative = (_gain(surprises, compared, p) for p in (self._stale, RELATIVE_DIFFERS))
-        return Comparison(values, surprises, stale, self._relatives * relative)
+        compared = {
+            slot: heard[slot, value]
+            for slot, evidence in heard.evidence.items()
+            if (value := values.get(slot)) and evidence.observations
+        }
+        surprises = {slot: surprise for slot, surprise in compared.items() if surprise > 1}
+        against, verified = surprises, []
+        if verification := self._verification:
+            shown = verification.shown(heard.evidence, background.guesses, values)
+            verified = [slot for slot in shown if compared[slot] <= SAME]
+            if len(verified) >= verification.need:
+                # The domain takes such a caller for the customer, whose other cells are then stale.
+                against = {s: each for s, each in surprises.items() if s not in verification.slots}
+        stale = _gain(surprises, len(compared), self._stale) if surprises else 0.0
+        relative = _gain(against, len(compared), RELATIVE_DIFFERS) if against else 0.0
+        relative *= self._relatives
+        if background.namesake:
+            telling = [s for s in self._tell_namesakes if s in against or s not in surprises]
+            relative += prod([NAMESAKE_SHARES + compared.get(slot, 1.0) for slot in telling])
+        return Comparison(values, surprises, stale, relative, verified)
 
-    def agreement(self, evidence: Evidence, row: dict[str, str]) -> dict[str, Agreement]:
+    def agreement(self, heard: Surprises, row: dict[str, str]) -> dict[str, Agreement]:
         agreement: dict[str, Agreement] = {}
-        for slot, heard in evidence.items():
+        for slot, evidence in heard.evidence.items():
             if (value := row.get(slot)) is not None:
-                surprise = self._surprise(slot, heard, value) if value else 1.0
+                surprise = heard[slot, value] if value else 1.0
                 if surprise >= DIFFERS:
                     agreement[slot] = "differs"
-                elif heard.unstated < GIVEN:
+                elif evidence.unstated < GIVEN:
                     agreement[slot] = "same" if surprise <= SAME else "unclear"
         return agreement
 
@@ -102,26 +138,27 @@ class Callers:
             shares[value] = shares.get(value, 0.0) + elsewhere * p
         return concept_of(evidence, shares)
 
-    def _surprise(self, slot: str, evidence: SlotEvidence, value: str) -> float:
-        likelihood, floor = evidence.likelihood, evidence.likelihood.floor
-        fit, own = likelihood.named.get(value, floor), evidence.posterior.get(value)
-        surprise = mean = evidence.mean * floor / fit
-        if own:
-            surprise *= (1 - own) / max(1 - own * mean, NEGLIGIBLE)
-        for rival, p in islice(evidence.posterior.items(), _RIVALS if likelihood.novel > 1 else 1):
-            if (lead := likelihood.named[rival] / fit) <= 1 or p < NEGLIGIBLE:
-                continue
-            known, prior = self._known[slot], p * mean / lead
-            if likelihood.novel == 1:
-                # A parser that is sure of a value is believed, however rare the value is.
-                even = prior / known.novel if rival in evidence.own else 1 / known.alternatives
-                surprise += (lead - 1) * max(even - prior, 0.0)
-            elif known.type.is_slip(value, rival):
-                surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value))
-        if evidence.refused:
-            # Whoever has just said no to a value is taken at their word, whatever came before.
-            surprise = max(surprise, evidence.refused.get(value, 0.0))
-        return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
+
+def _surprise(known: SlotValues, evidence: SlotEvidence, value: str) -> float:
+    likelihood, floor = evidence.likelihood, evidence.likelihood.floor
+    fit, own = likelihood.named.get(value, floor), evidence.posterior.get(value)
+    surprise = mean = evidence.mean * floor / fit
+    if own:
+        surprise *= (1 - own) / max(1 - own * mean, NEGLIGIBLE)
+    for rival, p in islice(evidence.posterior.items(), _RIVALS if likelihood.novel > 1 else 1):
+        if (lead := likelihood.named[rival] / fit) <= 1 or p < NEGLIGIBLE:
+            continue
+        prior = p * mean / lead
+        if likelihood.novel == 1:
+            # A parser that is sure of a value is believed, however rare the value is.
+            even = prior / known.novel if rival in evidence.own else 1 / known.alternatives
+            surprise += (lead - 1) * max(even - prior, 0.0)
+        elif known.type.is_slip(value, rival):
+            surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value))
+    if evidence.refused:
+        # Whoever has just said no to a value is taken at their word, whatever came before.
+        surprise = max(surprise, evidence.refused.get(value, 0.0))
+    return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
 
 
 def _gain(surprises: dict[str, float], compared: int, differs: float) -> float:

@@ -67,6 +67,8 @@ class Language:
         self.parts = {k: whole_words(v) for k, v in msgspec.structs.asdict(file.parts).items()}
         remarks = [pattern.pattern for pattern in (self.hints | self.parts).values()]
         self.any_remark = re.compile("|".join(remarks))
+        self.suffixes = frozenset(file.names.suffixes.split())
+        self.introduction = re.compile(rf"(?<!\S)(?:{file.names.introductions})$")
         self.as_in = whole_words(file.as_in)
         self.choices = [whole_words(pattern) for pattern in (*file.choices, file.last_choice)]
         self.rewrites = _rules(file.rewrites, re.IGNORECASE)

@@ -1,10 +1,12 @@
 """How likely a name is: by a language's list, and for the rest by a model of its letters."""
 
 import gzip
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from math import log
+
+from nicknames import NickNamer
 
 from belieftrack.languages.language import BUILT_IN, Language
 from belieftrack.languages.symbols import CACHED_WORDS, plain
@@ -95,3 +97,18 @@ def name_odds(word: str, language: Language) -> float:
 
 def is_common(word: str, language: Language) -> bool:
     return word in name_list(language.file.names.words, 1.0).by_key
+
+
+@cache
+def nicknames(language: Language) -> dict[str, list[str]]:
+    """For each given name, its nicknames and the names of which it is one."""
+    names = language.file.names
+    lines = [line.split() for line in names.nicknames]
+    if names.english_nicknames:
+        lines += [[name, *short] for name, short in NickNamer().nickname_lookup.items()]
+    related: defaultdict[str, set[str]] = defaultdict(set)
+    for name, *shorts in lines:
+        related[name].update(shorts)
+        for short in shorts:
+            related[short].add(name)
+    return {name: sorted(others - {name}) for name, others in related.items()}

@@ -10,8 +10,17 @@ from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
 from belieftrack.domain import Domain
+from belieftrack.languages.lattice import NEXT_LATTICE, one_by_one
 from belieftrack.languages.symbols import BASE, as_array, unaccented
-from belieftrack.matching.alignment import CUT, ERROR_RATE, EXACT, SPLIT, WIDTH, align
+from belieftrack.matching.alignment import (
+    CUT,
+    ERROR_RATE,
+    EXACT,
+    MAX_KEY_LENGTH,
+    SPLIT,
+    WIDTH,
+    align,
+)
 from belieftrack.matching.attempt import Attempt
 from belieftrack.matching.decoding import decode
 from belieftrack.matching.graph import NOTHING, Ear, Graph, unfold
@@ -27,6 +36,7 @@ LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the in
 CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 250.0, -40.0
 _AGAINST_HINT, _OFFERED = -12.0, 3.0  # on a value that defies a hint, and on an option of a choice
+_NICKNAME = math.log(0.1)
 _LEAST_UNPROPOSED = 0.02  # no score of a recogniser's makes one hearing of a new value certain
 _BIAS, _CONFIDENCE, _FREE, _SURPRISE, _RARITY, _LONE, _CLEAR = range(len(OTHERS))
 _ALIGNED = len(OTHERS)
@@ -41,6 +51,7 @@ class Matches(NamedTuple):
     spans: Codes
     confusions: Codes
     error_rates: Floats
+    discounts: Floats  # on the score of a value that was matched by a nickname
 
     def ratios(self) -> dict[str, float]:
         return dict(zip(self.values, (1 + np.exp(self.scores)).tolist(), strict=True))
@@ -94,7 +105,34 @@ class Matcher:
             return self._match(attempt, graphs, places, [*by_key.values()])
         taken = {*map(unaccented, offered)}
         said = [value for key, value in by_key.items() if unaccented(key) not in taken]
-        return self._match(attempt, graphs, *self._parted(places, said))
+        return self._with_nicknames(self._match(attempt, graphs, *self._parted(places, said)))
+
+    def spellings(self, text: str) -> list[str]:
+        """The known values that differ from this text only in case, accents or separators."""
+        known, key = self.known, self.known.type.key(text)[:MAX_KEY_LENGTH]
+        graph = unfold(as_array(one_by_one(key) + chr(NEXT_LATTICE)))
+        places = known.candidates([graph], MORE_CANDIDATES, NO_LEAD) if key else _NO_PLACES
+        keys = zip(known.values(places), known.letter_keys(places), strict=True)
+        alike = [value for value, own in keys if unaccented(own) == unaccented(key)]
+        return [*dict.fromkeys([*filter(known.has, [text]), *alike])]
+
+    def _with_nicknames(self, matches: Matches) -> Matches:
+        """A name that was heard without an error is a match for those that it stands for."""
+        heard = (
+            np.flatnonzero(matches.error_rates == 0).tolist() if self.known.type.personal else []
+        )
+        more = [(n, name) for n in heard for name in self.known.also_called(matches.values[n])]
+        if not more:
+            return matches
+        lines = [*range(len(matches.values)), *[line for line, _ in more]]
+        values, texts = (
+            [*matches.values, *[name for _, name in more]],
+            [matches.texts[n] for n in lines],
+        )
+        longer = Matches._make([values, texts, *(column[lines] for column in matches[2:])])
+        for column in (longer.scores, longer.discounts):
+            column[-len(more) :] += _NICKNAME
+        return _best_of_aliases(longer)
 
     def match(self, attempt: Attempt, values: list[str]) -> Matches:
         """The matches of these values, the known ones first."""
@@ -160,7 +198,10 @@ class Matcher:
             for number, key in enumerate(keys[len(places) :].tolist(), len(places)):
                 texts[number] = lexicon.aliases[key - lexicon.size][1]
         matches = self.rescore(
-            attempt, Matches(values, texts, _NO_SCORES, features, spans, used, _NO_SCORES)
+            attempt,
+            Matches(
+                values, texts, _NO_SCORES, features, spans, used, _NO_SCORES, np.zeros(len(values))
+            ),
         )
         return matches if texts is values else _best_of_aliases(matches)
 
@@ -177,7 +218,9 @@ class Matcher:
             )
         if attempt.credit < 1:
             scores = np.minimum(scores, scores * attempt.credit)
-        return matches._replace(scores=scores + attempt.offset, error_rates=rates)
+        return matches._replace(
+            scores=scores + attempt.offset + matches.discounts, error_rates=rates
+        )
 
     def _add_rarities(self, attempt: Attempt, values: list[str], features: Floats) -> None:
         """A recogniser favours common names, so to write a rare one it must have heard it well."""

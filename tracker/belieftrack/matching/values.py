@@ -6,6 +6,7 @@ from functools import partial
 from math import exp
 
 import numpy as np
+from numpy.typing import NDArray
 
 from belieftrack.compiled import compiled
 from belieftrack.domain import Directory, Slot
@@ -20,7 +21,6 @@ from belieftrack.packed import (
     UNKNOWN,
     Codes,
     Floats,
-    Offsets,
     WordTable,
     gather,
     look_up,
@@ -31,6 +31,7 @@ from belieftrack.slot_types import SlotType
 
 MOST_NOVEL = 0.9
 _RAREST = -3.0  # a column's few values cannot show that a letter is rarer than this, in nats
+_ONCE = 1.001
 _BATCH, _SAMPLE = 100_000, 3_000
 
 
@@ -82,6 +83,9 @@ class SlotValues:
 
     def letter_keys(self, places: Codes) -> list[str]:
         return as_text(gather(*self.views[0][:2], places)).split("\n")[:-1] if self.views else []
+
+    def also_called(self, value: str) -> list[str]:
+        return []
 
     def has(self, value: str) -> bool:
         return bool(self.places([value])[0] != UNKNOWN)
@@ -160,15 +164,17 @@ class ColumnValues(SlotValues):
         directory, codes = self._directory, self._directory.code_range(self._name)
         self._first, self.size, self.open = np.int32(codes.start), len(codes), True
         self._slot = directory.slots.index(self._name)
-        rows = np.diff(directory.index.postings[codes.start : codes.stop + 1])
+        rows = directory.index.tallies[codes.start : codes.stop]
         [blank] = self.places([""])
         self.alternatives = self.size - int(blank != UNKNOWN)
-        filled = max(len(directory) - (0 if blank == UNKNOWN else int(rows[blank])), 1)
-        lone = int(np.count_nonzero(rows == 1))
+        filled = max(directory.listings - (0 if blank == UNKNOWN else float(rows[blank])), 1)
+        lone = int(rows.sum(where=rows < _ONCE, dtype=np.float64).round())
         self.novel = min(max(lone / filled, self.type.least_novel), MOST_NOVEL)
         # Every count gives up a little, so a rare value gives up most.
         self._discount = min(self.novel * filled / self.size, MOST_NOVEL)
-        self._per_row = (1 - self.novel) / (filled - self._discount * self.alternatives)
+        self._per_row = (1 - self.novel) / (
+            filled - self._discount * min(self.alternatives, filled)
+        )
 
     def places(self, values: Sequence[str]) -> Codes:
         places: Codes = self._directory.codes(self._name, values) - self._first
@@ -178,10 +184,17 @@ class ColumnValues(SlotValues):
         return unpack(gather(*self._directory.words[:2], places + self._first).tobytes())
 
     def _known_priors(self, values: list[str]) -> Floats:
-        words, postings = self._directory.words, self._directory.index.postings
+        words, tallies = self._directory.words, self._directory.index.tallies
         return _shares(
-            words, postings, pack(values), len(values), self._slot, self._discount, self._per_row
+            words, tallies, pack(values), len(values), self._slot, self._discount, self._per_row
         )
+
+    def also_called(self, value: str) -> list[str]:
+        """The column's values of which this is a nickname, or the other way round."""
+        names = self.type.other_names(value)
+        names = [cased for name in names for cased in (name.title(), name.upper(), name)]
+        places = self.places(names).tolist() if names else []
+        return [name for name, place in zip(names, places, strict=True) if place != UNKNOWN]
 
     def _index(self, sound: bool) -> Grams:
         build, folder = partial(super()._index, sound), self._directory.folder
@@ -209,7 +222,7 @@ def _even(kind: SlotType) -> Floats:
 @compiled
 def _shares(
     words: WordTable,
-    postings: Offsets,
+    tallies: NDArray[np.float32],
     values: bytes,
     size: int,
     slot: int,
@@ -220,5 +233,5 @@ def _shares(
     shares = np.zeros(len(codes))
     for number, code in enumerate(codes):
         if code != UNKNOWN:
-            shares[number] = (postings[code + 1] - postings[code] - discount) * per_row
+            shares[number] = (tallies[code] - discount * min(tallies[code], 1)) * per_row
     return shares

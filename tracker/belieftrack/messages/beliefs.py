@@ -49,21 +49,23 @@ class GiveUp(Act, frozen=True, tag="give_up"):
     """More questions will not help.
 
     The caller is `unlisted`, the leading rows are `duplicates`, the questions are `exhausted`, or
-    the caller asked for an `agent`.
+    the caller asked for an `agent`. Under `[verify]`, all but the last are `unverified`.
     """
 
-    reason: Literal["unlisted", "duplicates", "exhausted", "agent"] | None = None
+    reason: Literal["unlisted", "duplicates", "exhausted", "agent", "unverified"] | None = None
 
 
 class Accept(Act, frozen=True, tag="accept"):
     """Act on this listing or these values without a confirmation.
 
     `then` is the advice on the stand-alone slots, when the listing is sure before they are.
+    `verified` has the slots of `[verify]` that agreed.
     """
 
     listing: str | None = None
     values: Values = {}
     then: Request | Confirm | GiveUp | None = None
+    verified: list[str] = []
 
 
 Advice = Request | Confirm | Accept | GiveUp

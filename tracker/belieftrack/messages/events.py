@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from belieftrack.limits import MAX_DIALOG_ID_LENGTH, MAX_LIST_LENGTH, MAX_TEXT_LENGTH, MAX_TURNS
-from belieftrack.messages.acts import SystemActs, UserActs, Values
+from belieftrack.messages.acts import SystemActs, UserActs, Value, Values
 
 TurnNumber = Annotated[int, Meta(ge=0, lt=MAX_TURNS)]
 Half = Literal["system_action", "asr_result"]
@@ -31,10 +31,15 @@ class Interpretation(Struct, frozen=True, gc=False):
 class Context(Struct, frozen=True, gc=False, omit_defaults=True):
     """What the application knows from outside speech. Each field holds from its turn on.
 
-    `now` is the caller's local time, for words such as "tomorrow".
+    `now` is the caller's local time, for words such as "tomorrow". `caller_id` is the calling
+    number. `known` has slots' values of which the application is sure. `claimed` is the id of the
+    listing that the caller claims to be. An empty text takes an earlier one back.
     """
 
     now: Annotated[datetime, Meta(tz=True)] | None = None
+    caller_id: Value | None = None
+    known: Values = {}
+    claimed: Value | None = None
 
 
 class DialogEvent(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="type"):

@@ -52,7 +52,7 @@ def read_head(
     listings = list(map(Listing, map(space.listing_id, leading.rows), p))
     listings.sort(key=lambda listing: -listing.p)
     partitions = describe(space, sketches, beliefs[len(found) :])
-    return Head(unlisted, partitions, marginals, listings), p
+    return Head(unlisted, partitions, marginals, listings[:LISTINGS]), p
 
 
 @compiled

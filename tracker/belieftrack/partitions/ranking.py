@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from belieftrack.compiled import compiled
+from belieftrack.compiled import compiled, inlined
 from belieftrack.domain.index import Arrays, Index, cell, code_at, read_row, stretch
-from belieftrack.packed import Codes, Floats
+from belieftrack.packed import Bytes, Codes, Floats, Offsets
 from belieftrack.partitions.counting import rarest
 from belieftrack.partitions.tree import EQUALS, PRIOR, ROOT, Nodes, belief_of, owner
 
@@ -64,3 +64,44 @@ def rank(arrays: Arrays, nodes: Nodes, weights: Floats, length: int) -> tuple[Co
                 found[seat, CODES + slot] = goal[slot]
             if left <= 0:
                 break
+
+
+@compiled
+def gather_listings(
+    arrays: Arrays, nodes: Nodes, weights: Floats, rows: Codes
+) -> tuple[Codes, Floats]:
+    """As `rank`, for the listings of these rows. Each has its best row, and the belief in all."""
+    index = Index(*arrays)
+    width, weighted = len(index.layout), index.weights.shape[1] > 0
+    found, chances = np.empty((len(rows), CODES + width), np.int32), np.zeros(len(rows))
+    goal, seen, size = np.empty(width, np.int32), {-1}, 0
+    for seed in rows:
+        first = row = int(seed)
+        while first and _same_id(index.id_text, index.id_starts, first - 1, seed):
+            first = row = first - 1
+        if first in seen:
+            continue
+        seen.add(first)
+        best = -1.0
+        while row < len(index.places) and _same_id(index.id_text, index.id_starts, row, seed):
+            place = index.places[row]
+            read_row(index.cells, index.layout, 0, place, code_at(index.postings, place), goal)
+            node = owner(nodes, goal)
+            chance = belief_of(weights, node) / weights[node, PRIOR]
+            chance *= index.weights[0, place] if weighted else 1.0
+            chances[size] += chance
+            if chance > best:
+                best, found[size, ROW], found[size, NODE] = chance, row, node
+                found[size, CODES:] = goal
+            row += 1
+        size += 1
+    return found[:size], chances[:size]
+
+
+@inlined
+def _same_id(text: Bytes, starts: Offsets, one: int, other: int) -> bool:
+    size = starts[one + 1] - starts[one]
+    same = size == starts[other + 1] - starts[other]
+    for place in range(size if same else 0):
+        same &= text[starts[one] + place] == text[starts[other] + place]
+    return bool(same)

@@ -7,7 +7,7 @@ import numpy as np
 from belieftrack.domain import Directory
 from belieftrack.packed import Codes, Floats, WordTable
 from belieftrack.partitions.counting import count
-from belieftrack.partitions.ranking import rank
+from belieftrack.partitions.ranking import gather_listings, rank
 from belieftrack.partitions.tree import Nodes
 
 _NAMES_KEPT = 100_000
@@ -73,6 +73,9 @@ class DirectorySpace:
 
     def listings(self, nodes: Nodes, weights: Floats, length: int) -> tuple[Codes, Floats]:
         return rank(self._index, nodes, weights, length)
+
+    def whole_listings(self, nodes: Nodes, weights: Floats, rows: Codes) -> tuple[Codes, Floats]:
+        return gather_listings(self._index, nodes, weights, rows)
 
     def listing_id(self, row: int) -> str:
         return self.directory.listing_id(row)

@@ -11,7 +11,7 @@ from belieftrack.errors import DomainError
 from belieftrack.evidence import Group, Prompt
 from belieftrack.limits import MAX_DIRECTORY_SLOTS
 from belieftrack.messages import PartitionBelief
-from belieftrack.packed import unpack
+from belieftrack.packed import Codes, Floats, unpack
 from belieftrack.partitions.describing import describe, sketch
 from belieftrack.partitions.head import Contenders, Head, allow_for, read_head
 from belieftrack.partitions.objects import ObjectSpace, load_root
@@ -20,13 +20,11 @@ from belieftrack.partitions.space import DirectorySpace, Space
 from belieftrack.partitions.state import PartitionsState, forget_markers, restore, save
 from belieftrack.partitions.tree import (
     ALIVE,
-    BELIEF,
     EQUALS,
     PARENT,
     PRIOR,
     ROOT,
     UNTIL,
-    owner,
     plant,
 )
 from belieftrack.partitions.update import Update
@@ -34,7 +32,7 @@ from belieftrack.partitions.user import History
 
 # The default p_max. Until two slots can agree, more partitions cost time and gain nothing.
 FIRST_LIMIT, LIMIT = 16, 32
-_MARKERS_PER_PARTITION = 8
+_MARKERS_PER_PARTITION, _ROWS_PER_LISTING = 8, 3
 _NO_HISTORY: tuple[History, ...] = (History(),)
 
 Odds = Sequence[float]  # as `head.allow_for` takes them
@@ -52,7 +50,23 @@ class Tree(Update):
     """One dialog's partitions, and what can be read from them."""
 
     def contenders(self, length: int) -> Contenders:
-        found, chances = self.space.listings(self.nodes, self.weights, length)
+        """The leading rows."""
+        return self._named(*self.space.listings(self.nodes, self.weights, length))
+
+    def listings(self, length: int, also: list[int]) -> Contenders:
+        """The listings of the rows `also`, and then the leading ones, each by its best row."""
+        space = self.space
+        assert isinstance(space, DirectorySpace)
+        if not also and space.directory.listings == len(space.directory):
+            return self.contenders(length)
+        leading = space.listings(self.nodes, self.weights, length * _ROWS_PER_LISTING)[0][:, ROW]
+        rows = np.array([*also, *leading.tolist()], np.int32)
+        found, chances = space.whole_listings(self.nodes, self.weights, rows)
+        first = len(also[:1])
+        order = [*range(first), *(first + np.argsort(-chances[first:], kind="stable"))[:length]]
+        return self._named(found[order], chances[order])
+
+    def _named(self, found: Codes, chances: Floats) -> Contenders:
         slots, name, lines = self.space.slots, self.space.names.__getitem__, found.tolist()
         values = [dict(zip(slots, map(name, line[CODES:]))) for line in lines]  # noqa: B905
         return Contenders(found, chances, [line[ROW] for line in lines], values)
@@ -92,15 +106,14 @@ class Tree(Update):
         ]
 
     def probabilities(self, wanted: Sequence[int], rows: Contenders, odds: Odds) -> list[float]:
-        """The belief in these rows of the directory, whether or not they are contenders."""
+        """The belief in the listings of these rows, whether or not they are contenders."""
         assert isinstance(self.space, DirectorySpace)
-        directory, chosen = self.space.directory, np.array(wanted, np.int32)
         _, chances, scale = allow_for(self.weights, *rows[:2], doubles(odds))
-        leading = dict(zip(rows.rows, chances.tolist(), strict=True))
-        goals = directory.row_codes(chosen).T.copy()
-        weights = self.weights[[owner(self.nodes, goal) for goal in goals]]
-        densities = weights[:, BELIEF:].sum(axis=1) / weights[:, PRIOR] * scale
-        return list(map(leading.get, wanted, (densities * directory.row_weights(chosen)).tolist()))
+        name, chosen = self.space.listing_id, np.array(wanted, np.int32)
+        found, others = self.space.whole_listings(self.nodes, self.weights, chosen)
+        ids = map(name, [*found[:, ROW].tolist(), *rows.rows])
+        beliefs = dict(zip(ids, [*(others * scale).tolist(), *chances.tolist()], strict=True))
+        return [beliefs[name(row)] for row in wanted]
 
 
 class PartitionTracker:

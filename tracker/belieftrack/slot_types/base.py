@@ -77,6 +77,14 @@ class Hearing(NamedTuple):
     held: str = ""  # its value so far
 
 
+class ShortForms(NamedTuple):
+    """The other forms that a directory's cell answers to, as patterns for RE2."""
+
+    long: str  # found in every value that has any
+    rewrites: list[tuple[str, str]]
+    empty: str = ""  # a form that says nothing
+
+
 class SlotType(ABC):
     """How one slot's kind of value is written, found among words, corrected and mistaken."""
 
@@ -131,6 +139,13 @@ class SlotType(ABC):
 
     def key(self, value: str) -> str:
         return self.keys([value])[:-1]
+
+    def short_forms(self) -> ShortForms | None:
+        return None
+
+    def other_names(self, value: str) -> list[str]:
+        """In lower case, the values that a caller who says this one may have on record."""
+        return []
 
     def suggestions(self) -> list[str]:
         """Common values, among which to search when the slot lists none."""

@@ -1,12 +1,12 @@
 """Codes and strings of digits, which are said a symbol at a time."""
 
-from functools import cache
+from functools import cache, cached_property
 from string import ascii_uppercase, digits
 from typing import ClassVar
 
 from belieftrack.languages.lattice import keyed, one_by_one
 from belieftrack.languages.words import Word
-from belieftrack.slot_types.base import Channel, Form, Found, Hearing, SlotType
+from belieftrack.slot_types.base import Channel, Form, Found, Hearing, ShortForms, SlotType
 from belieftrack.slot_types.edits import edit_part
 from belieftrack.slot_types.pattern import Guide, Pattern
 from belieftrack.slot_types.runs import completed, corrected, find_runs, said_once
@@ -14,6 +14,7 @@ from belieftrack.slot_types.runs import completed, corrected, find_runs, said_on
 _TELLING = 5  # so many symbols are seldom anything but a code or a number of some kind
 _CHECK_ODDS = 10.0  # about one string in so many passes a check
 _FORBIDDEN = 1e-4
+_ZIP = 5
 
 
 class Dictated(SlotType):
@@ -98,7 +99,28 @@ class Digits(Dictated):
 
     name, symbols = "digits", digits
 
+    def short_forms(self) -> ShortForms:
+        """A ZIP+4 by its first five digits, and a ZIP whose first 0 a spreadsheet has dropped."""
+        if not self._is_zip:
+            return ShortForms(r"^\d{5}-\d{4}$", [("-.*", "")])
+        rewrites = [(r"^(\d{5})[ -]?\d{4}$", r"\1"), (r"^(\d{4})$", r"0\1")]
+        return ShortForms(r"^(\d{5}[ -]?)?\d{4}$", rewrites)
+
+    @cached_property
+    def _is_zip(self) -> bool:
+        return self.is_called(self.language.file.zips)
+
+    def find(self, words: list[Word], hearing: Hearing) -> list[Found]:
+        found = super().find(words, hearing)
+        if self._is_zip and _ZIP in self.lengths:  # every listing answers to the first five
+            return [
+                f._replace(values=[v[:_ZIP] if len(v) == 9 else v for v in f.values]) for f in found
+            ]
+        return found
+
     def lattices(self, words: list[Word], values: list[str], channel: Channel) -> list[str]:
+        if values and self._is_zip and len("".join([word.digits for word in words])) == 9:
+            return [one_by_one(values[0])]
         lattices = super().lattices(words, values, channel)
         for value in values[:1]:
             for phone in self.language.file.telephones:

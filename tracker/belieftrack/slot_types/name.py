@@ -7,10 +7,10 @@ from functools import cached_property
 from math import exp, log
 from typing import Literal
 
-from belieftrack.languages.names import is_common, log_prior, name_list, name_odds
+from belieftrack.languages.names import is_common, log_prior, name_list, name_odds, nicknames
 from belieftrack.languages.symbols import plain
 from belieftrack.languages.words import OPEN_ROLES, Word
-from belieftrack.slot_types.base import Form, Found, Hearing
+from belieftrack.slot_types.base import Form, Found, Hearing, ShortForms
 from belieftrack.slot_types.edits import edit_part, is_denied
 from belieftrack.slot_types.phrase import Worded
 from belieftrack.slot_types.spelling import LEAST_SPELLED, resembles, stretches
@@ -43,6 +43,34 @@ class Name(Worded):
         other = copy(self)
         other.part = "family" if self.part == "given" else "given"
         return other
+
+    def short_forms(self) -> ShortForms:
+        """Without its title and suffix, and by each part of a double name."""
+        titles, suffixes, particles = (
+            "|".join(sorted(words)) or "-"
+            for words in (self._titles, self.language.suffixes, self._particles)
+        )
+        start, end, word = rf"(?i)^(?:(?:{titles})\.? )*", rf"(?:,? (?:{suffixes})\.?)?$", "[^ ,-]+"
+        parts = {
+            "given": [(rf"({word})[ -].+", r"\1")],
+            "family": [
+                (rf"((?:(?:{particles}) )*{word})[ -].+", r"\1"),
+                (rf".+?[ -]({word})", r"\1"),
+            ],
+            "whole": [(rf"({word} {word})[ -].+", r"\1"), (rf"({word}) .+?[ -]({word})", r"\1 \2")],
+        }
+        rewrites = [(start + old + end, new) for old, new in [("(.+?)", r"\1"), *parts[self.part]]]
+        minor = rf"(?:{titles}|{suffixes}|{particles}|\pL)\.?"
+        empty = rf"(?i)(?:{minor} )*{minor}|.* (?:{suffixes}|{particles}|\pL)\.?"
+        return ShortForms("[ -].*[ -]" if self.part == "whole" else "[ -]", rewrites, empty)
+
+    def other_names(self, value: str) -> list[str]:
+        first, space, rest = value.lower().partition(" ")
+        names = nicknames(self.language).get(first, ()) if self.part != "family" else ()
+        return [name + space + rest for name in names]
+
+    def is_slip(self, one: str, other: str) -> bool:
+        return super().is_slip(one, other) and other.lower() not in self.other_names(one)
 
     def suggestions(self) -> list[str]:
         names = self.language.file.names
@@ -145,9 +173,11 @@ class Name(Worded):
     def _odds(self, words: list[Word], due: bool) -> list[float]:
         """Each word's log odds of being a name."""
         cased = any(w.raw.islower() for w in words) and any(w.raw.istitle() for w in words[1:])
-        odds = []
+        odds: list[float] = []
         for place, word in enumerate(words):
-            if word.role not in OPEN_ROLES or not word.text.isalpha() or word.text in self._titles:
+            is_suffix = word.text in self.language.suffixes and odds and odds[-1] > 0
+            is_title = word.text in self._titles or is_suffix
+            if word.role not in OPEN_ROLES or not word.text.isalpha() or is_title:
                 odds.append(-9.0)
                 continue
             opens = place == 0 or not {*".?!"}.isdisjoint(word.gap)

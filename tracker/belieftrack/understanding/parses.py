@@ -67,7 +67,7 @@ def _read_acts(
 ) -> tuple[Shape, tuple[str, ...]]:
     """Of two answers, or two values for a slot, the later one is the caller's correction."""
     if len(acts) == 1 and type(only := acts[0]) is Inform and all(only.values.values()):
-        check_slots(only.values, slots, "interpretations", number, "acts")
+        check_slots(only.values, slots, f"interpretations[{number}].acts")
         shape = _informing(tuple(only.values))
         return shape, tuple(map(only.values.__getitem__, shape.slots))
     given: dict[str, str] = {}
@@ -75,7 +75,7 @@ def _read_acts(
     shape = Shape()
     for act in acts:
         if isinstance(act, Inform | Deny):
-            check_slots(act.values, slots, "interpretations", number, "acts")
+            check_slots(act.values, slots, f"interpretations[{number}].acts")
             values = {slot: value for slot, value in act.values.items() if value}
             if isinstance(act, Inform):
                 given.update(values)

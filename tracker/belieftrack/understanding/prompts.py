@@ -16,15 +16,12 @@ from belieftrack.messages import (
 )
 
 
-def check_slots(
-    named: Iterable[str], slots: Collection[str], field: str, number: int, part: str
-) -> None:
+def check_slots(named: Iterable[str], slots: Collection[str], where: str) -> None:
     """The unknown name stays out of the message: a sender may have put a value in its place."""
     for slot in named:
         if slot not in slots:
             raise EventError(
-                f"Names a slot other than the domain file's ({', '.join(slots)})"
-                f" - at `$.{field}[{number}].{part}`"
+                f"Names a slot other than the domain file's ({', '.join(slots)}) - at `$.{where}`"
             )
 
 
@@ -36,16 +33,16 @@ def read_prompt(acts: list[SystemAct], slots: Collection[str], field: str) -> Pr
     spell = restart = False
     for number, act in enumerate(acts):
         if isinstance(act, Request):
-            check_slots(act.slots, slots, field, number, "slots")
+            check_slots(act.slots, slots, f"{field}[{number}].slots")
             requested.update(dict.fromkeys(act.slots))
             spell |= act.spell
         elif isinstance(act, Choose):
-            check_slots([act.slot], slots, field, number, "slot")
+            check_slots([act.slot], slots, f"{field}[{number}].slot")
             requested[act.slot] = None
         elif isinstance(act, Restart):
             restart = True
         elif isinstance(act, Confirm | ImplicitConfirm | Mention | NoResult):
-            check_slots(act.values, slots, field, number, "values")
+            check_slots(act.values, slots, f"{field}[{number}].values")
             if isinstance(act, Confirm):
                 asked.update(act.values)
             elif isinstance(act, ImplicitConfirm):

@@ -1,11 +1,10 @@
 """One turn's result to its observations."""
 
-from datetime import date
-
 from msgspec.structs import replace
 
 from belieftrack.domain import Domain
 from belieftrack.evidence import Evidence, Observation, Turn
+from belieftrack.evidence.background import Background
 from belieftrack.evidence.observations import ERRORS_REPEAT
 from belieftrack.evidence.turn import values_given
 from belieftrack.matching import Matcher
@@ -23,13 +22,13 @@ class Understanding:
         self._matchers, self._stored = matchers, domain.spec.listed_slots
         self._echo = domain.spec.user.errors_repeat
 
-    def observe(self, turn: Turn, evidence: Evidence, today: date | None) -> Turn:
+    def observe(self, turn: Turn, evidence: Evidence, background: Background) -> Turn:
         """The turn with its text read, and with an observation for each slot in each view."""
         observations = {
             slot: [self._parsed(turn, slot, given)]
             for slot, given in values_given(turn.parsed).items()
         }
-        read = self.reader.read(turn, evidence, today) if turn.result.nbest else _NO_TEXT
+        read = self.reader.read(turn, evidence, background) if turn.result.nbest else _NO_TEXT
         for slot, views in read.observations.items():
             observations.setdefault(slot, []).extend(views)
         for slot, views in observations.items():
@@ -45,6 +44,8 @@ class Understanding:
             read.signals,
             read.lacking,
             read.unfinished,
+            read.household,
+            read.namesake,
         )
 
     def _parsed(self, turn: Turn, slot: str, given: dict[str, float]) -> Observation:

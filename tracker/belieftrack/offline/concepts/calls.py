@@ -80,8 +80,7 @@ def split_by_caller(calls: Sequence[Call], folds: int) -> list[list[Call]]:
 def _listings(domain: Domain, wanted: set[object]) -> dict[object, dict[str, str]]:
     if (directory := domain.directory) is None:
         return {}
-    ids = enumerate(directory.listing_ids())
-    return {listing: directory.row_values(row) for row, listing in ids if listing in wanted}
+    return {each: directory.row_values(row) for each, row in directory.first_rows(wanted).items()}
 
 
 def _truths(

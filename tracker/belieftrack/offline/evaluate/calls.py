@@ -64,8 +64,7 @@ def labelled_calls(events: Iterable[Event], domain: Domain) -> tuple[list[Call],
             dialogs[event.dialog_id].append(event)
     directory, spec = domain.directory, domain.spec
     named = {label.listing for each in labels.values() for label in each}
-    ids = directory.listing_ids() if directory else []
-    rows = {listing: row for row, listing in enumerate(ids) if listing in named}
+    rows = directory.first_rows(named) if directory else {}
     tracked = {
         *((spec.partitions.slots or spec.slots) if spec.partitions.root else spec.listed_slots)
     }

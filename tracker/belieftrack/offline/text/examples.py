@@ -92,8 +92,7 @@ def _standard(label: str, known: SlotValues) -> str:
 def _truths(domain: Domain, labels: list[Label]) -> dict[tuple[str, int | None], dict[str, str]]:
     directory = domain.directory
     wanted = {label.listing for label in labels}
-    ids = directory.listing_ids() if directory is not None and labels else []
-    rows = {listing: row for row, listing in enumerate(ids) if listing in wanted}
+    rows = directory.first_rows(wanted) if directory is not None and labels else {}
     truths: dict[tuple[str, int | None], dict[str, str]] = {}
     for label in labels:
         if directory is not None and isinstance(label.listing, str) and label.listing in rows:

@@ -16,6 +16,7 @@ from belieftrack.understanding.text.names import name_portions, name_slots, with
 from belieftrack.understanding.text.portions import (
     Portion,
     Said,
+    are_guesses,
     from_value,
     parted_by_denial,
     portion_of,
@@ -34,7 +35,10 @@ Slots = tuple[str, ...]  # one slot, or those that share the words of a name
 class Gathering:
     """What one turn's entries say of each slot."""
 
-    def __init__(self, values: dict[str, SlotValues], prompt: Prompt, scene: Scene) -> None:
+    def __init__(
+        self, values: dict[str, SlotValues], prompt: Prompt, scene: Scene, verifying: list[str]
+    ) -> None:
+        self._verifying = verifying
         self._values, self._spell, self._scene = values, prompt.spell, scene
         self._types = {slot: known.type for slot, known in values.items()}
         self._names = {slot: kind for slot, kind in self._types.items() if isinstance(kind, Name)}
@@ -55,6 +59,8 @@ class Gathering:
             for mention in [each for each in own if each.denied]:
                 self._deny(mention, slots)
             kept = standing(own, entry.words, self._types[slots[0]])
+            if slots[0] in self._verifying and are_guesses(own, entry, self._types[slots[0]]):
+                self.slots[slots[0]].has_guesses = True
             if kept and self._is_garbled([mention for mention, _ in kept], slots[0]):
                 self._rest = without(entry, [each for each in mentions if each not in own])
                 self._whole_answer(slots, kept[0][0])

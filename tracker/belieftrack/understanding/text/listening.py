@@ -20,6 +20,9 @@ class Listener:
     def __init__(self, domain: Domain, matchers: dict[str, Matcher]) -> None:
         self._matchers, self._types = matchers, domain.types
         self._known = [slot for slot, matcher in matchers.items() if matcher.known.size]
+        # A value that verifies must be given on purpose, and not be found among others.
+        verifying = domain.spec.verify.slots if domain.spec.verify else []
+        self._overheard = [slot for slot in self._known if slot not in verifying]
         self._volunteer = min(domain.spec.user.volunteer, 0.99)
         # A listed phrase is found among other words, so those words may hold further ones.
         self._sharing = {
@@ -59,7 +62,7 @@ class Listener:
         heard: dict[str, list[Heard]],
     ) -> None:
         """Add to `heard` the known values of other slots that are among the words left over."""
-        others = [slot for slot in self._known if slot not in heard and slot not in scene.asked]
+        others = [s for s in self._overheard if s not in heard and s not in scene.asked]
         if not others or any(own[0].attempt.channel == "spelled" for own in heard.values()):
             return
         words = remainder(without(entry, [m for m in mentions if self._has_its_words(m, heard)]))

@@ -40,6 +40,7 @@ class Scene(NamedTuple):
     today: date | None
     keypad: bool
     options: dict[str, list[str]] = {}  # those of a choice
+    for_other: bool = False
 
 
 class Mention(NamedTuple):
@@ -212,11 +213,11 @@ def outermost(finds: list[Mention]) -> list[Mention]:
     ]
 
 
-def without(entry: Entry, mentions: Iterable[Mention]) -> Entry:
+def without(entry: Entry, mentions: Iterable[Mention], role: str = "value") -> Entry:
     """With the mentions' words marked as accounted for."""
     words = entry.words.copy()
     for start, end, *_ in [each.found for each in mentions]:
-        words[start:end] = [replace(word, role="value") for word in words[start:end]]
+        words[start:end] = [replace(word, role=role) for word in words[start:end]]
     return entry._replace(words=words)
 
 

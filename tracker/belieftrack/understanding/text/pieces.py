@@ -1,12 +1,12 @@
 """What a turn takes over from earlier ones: values to correct, and a value left half said."""
 
-from datetime import date
 from itertools import dropwhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from belieftrack.evidence import Evidence, Turn
+from belieftrack.evidence.background import Background
 from belieftrack.languages.words import split_words
 from belieftrack.messages import Choose
 from belieftrack.slot_types.base import Form
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
     unprompted: bool  # whether the system has said nothing since
 
 
-def scene_of(turn: Turn, evidence: Evidence, today: date | None) -> Scene:
+def scene_of(turn: Turn, evidence: Evidence, background: Background) -> Scene:
     """With no word from the system, the caller is still answering the last question."""
     prompt, held, latest = turn.prompt, {}, ("", -1)
     for slot, heard in evidence.items():
@@ -36,7 +36,8 @@ def scene_of(turn: Turn, evidence: Evidence, today: date | None) -> Scene:
         asked = (latest[0],)
     options = {act.slot: [*filter(None, act.options)] for act in prompt.acts if type(act) is Choose}
     keypad = turn.result.input == "dtmf"
-    return Scene(asked, prompt.confirmed, held | prompt.confirmed, today, keypad, options)
+    held, today = held | prompt.confirmed, background.today
+    return Scene(asked, prompt.confirmed, held, today, keypad, options, background.for_other)
 
 
 def going_on(turn: Turn, evidence: Evidence, scene: Scene) -> Piece | None:

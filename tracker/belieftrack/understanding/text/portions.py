@@ -1,6 +1,6 @@
 """What each entry gives to each slot: the words to match, and the values that they say."""
 
-from math import exp
+from math import exp, inf
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from belieftrack.understanding.text.roles import Entry
 
 _CORRECTS = frozenset(["no", "fix"])
 _SPOKEN = frozenset(["", "filler", "yes", "no", "unsure", "but", "fix", "not", "or", "called"])
+_TOO_LONG = 1.5
 _MARGIN = 1  # words on each side of a whole value, which may be more of it misheard
 _EARLIER = 0.5  # a value's weight, beside a later one that nothing marks as its correction
 
@@ -42,6 +43,7 @@ class Said(Struct):
     literal: list[str] = []  # what the first entry says as it stands
     piece: str = ""  # the first entry's words for it, on which the next turn may go on
     unfinished: bool = False
+    has_guesses: bool = False  # whether an entry gives more than one value
 
 
 def standing(
@@ -67,6 +69,16 @@ def standing(
         for each, own in zip(reversed(kept), odds, strict=True)
         if own > max(odds) / 20
     ]
+
+
+def are_guesses(mentions: list[Mention], entry: Entry, kind: SlotType) -> bool:
+    """Whether they are several whole values, or one far longer than any that the slot has."""
+    if entry.roles & _CORRECTS and "or" not in entry.roles:
+        mentions = [each for each, _ in standing(mentions, entry.words, kind)]
+    whole = [each.found for each in mentions if not (each.found.unfinished or each.denied)]
+    keys = {kind.key(value) for found in whole for value in found.values[:1]}
+    longest = kind.lengths[-1] if kind.lengths else inf
+    return len(keys) > 1 or any(len(key) > _TOO_LONG * longest for key in keys)
 
 
 def portion_of(

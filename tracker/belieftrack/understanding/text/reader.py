@@ -1,6 +1,5 @@
 """One turn's text to scored user acts, observations and signals."""
 
-from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from belieftrack.domain import Domain
 from belieftrack.evidence import Evidence, Group, Observation, Shape, Turn
+from belieftrack.evidence.background import Background
 from belieftrack.matching import Matcher
 from belieftrack.messages import Signal
 from belieftrack.understanding.given import LEAST_HEARD, may_be_read_back
@@ -16,12 +16,13 @@ from belieftrack.understanding.text.choices import Parts, by_place
 from belieftrack.understanding.text.gathering import Gathering
 from belieftrack.understanding.text.hearing import Heard
 from belieftrack.understanding.text.listening import SUREST, Listener
-from belieftrack.understanding.text.mentions import Finder, Mention, Scene
+from belieftrack.understanding.text.mentions import Finder, Mention, Scene, without
 from belieftrack.understanding.text.pieces import Piece, going_on, joined, scene_of
 from belieftrack.understanding.text.portions import Said
 from belieftrack.understanding.text.replies import Reply, groups_of, keyed_reply, reply_of
 from belieftrack.understanding.text.roles import Entry, Marker
 from belieftrack.understanding.text.signals import signals_of
+from belieftrack.understanding.text.speakers import has_suffix, own_names, surname_in
 from belieftrack.understanding.text.utterance import read_utterance
 
 DENIAL_ACCURACY = 0.98
@@ -36,6 +37,8 @@ class Reading(Struct):
     signals: list[Signal] = []
     lacking: tuple[str, ...] = ()
     unfinished: tuple[str, ...] = ()
+    household: str = ""
+    namesake: bool = False
 
 
 class _Read(NamedTuple):
@@ -45,12 +48,14 @@ class _Read(NamedTuple):
     mentions: list[Mention]
     reply: Reply
     joins: str = ""  # the piece's slot
+    household: str = ""
 
 
 class TextReader:
     def __init__(self, domain: Domain, matchers: dict[str, Matcher]) -> None:
         spec, self._matchers, self._types = domain.spec, matchers, domain.types
         self._language, self._stored = domain.language, spec.listed_slots
+        self._verifying = spec.verify.slots if spec.verify else []
         self._values = {slot: matcher.known for slot, matcher in matchers.items()}
         listed = {name: [*chain(s.values, *s.aliases.values())] for name, s in spec.slots.items()}
         self._marker = Marker(self._types, listed, self._language)
@@ -58,12 +63,12 @@ class TextReader:
         self._listener = Listener(domain, matchers)
         self._parts = {name: Parts(self._types[name], s.values) for name, s in spec.slots.items()}
 
-    def read(self, turn: Turn, evidence: Evidence, today: date | None) -> Reading:
-        scene = scene_of(turn, evidence, today)
+    def read(self, turn: Turn, evidence: Evidence, background: Background) -> Reading:
+        scene = scene_of(turn, evidence, background)
         utterance = read_utterance(turn.result, scene.asked, self._marker, self._language)
         if not utterance.entries:
             return Reading()
-        gathering = Gathering(self._values, turn.prompt, scene)
+        gathering = Gathering(self._values, turn.prompt, scene, self._verifying)
         piece, (best, *others) = going_on(turn, evidence, scene), utterance.entries
         first = self._read(best, turn, scene, piece, gathering, None)
         for own in gathering.slots.values():
@@ -73,6 +78,8 @@ class TextReader:
         read = [first, *[self._read(e, turn, scene, piece, gathering, slots) for e in others]]
 
         said, confidence = gathering.slots, utterance.confidence
+        for slot in [s for s in self._verifying if s in said and said[s].has_guesses]:
+            said[slot] = Said(asked=True, has_guesses=True)
         heard = self._listener.hear(said, scene, evidence, confidence)
         if not (scene.keypad and scene.asked):
             self._listener.overhear(first.entry, first.mentions, scene, confidence, said, heard)
@@ -90,7 +97,9 @@ class TextReader:
                 if own.unfinished and own.asked:  # the start of a value is near to no whole one
                     last = replace(last, stated=max(last.stated, _PLAINLY))
                 observations[slot] = [*views[:-1], last]
-        return Reading(spoken, observations, *signals_of(first.entry, scene, observations))
+        namesake = has_suffix(first.entry, self._names(first.mentions), self._language)
+        signals = signals_of(first.entry, scene, observations)
+        return Reading(spoken, observations, *signals, first.household, namesake)
 
     def _read(
         self,
@@ -107,9 +116,17 @@ class TextReader:
         mentions, joins = self._finder.mentions(entry, scene, slots), ""
         if piece and (longer := joined(entry, mentions, piece, scene, self._marker, self._finder)):
             (entry, mentions), joins = longer, piece.slot
-        mentions = self._without_echo(entry, mentions, scene)
+        mentions, household = self._without_echo(entry, mentions, scene), ""
+        if scene.for_other or "for_other" in entry.roles:
+            own = own_names(entry, self._names(mentions), self._language)
+            household = surname_in(entry, own[0], self._language) if own else ""
+            entry, mentions = without(entry, own, "talk"), [m for m in mentions if m not in own]
         changed = self._changed(gathering.add(entry, mentions), scene)
-        return _Read(entry, mentions, reply_of(entry, mentions, changed, turn.prompt), joins)
+        reply = reply_of(entry, mentions, changed, turn.prompt)
+        return _Read(entry, mentions, reply, joins, household)
+
+    def _names(self, mentions: list[Mention]) -> list[Mention]:
+        return [each for each in mentions if self._types[each.slot].personal]
 
     def _point(self, entry: Entry, scene: Scene, gathering: Gathering) -> bool:
         for slot in scene.asked:
@@ -143,6 +160,8 @@ class TextReader:
 
     def _views(self, turn: int, slot: str, said: Said, heard: list[Heard]) -> list[Observation]:
         matcher, stored = self._matchers[slot], slot in self._stored
+        if said.has_guesses and not said.portions:
+            return [Observation(turn, matcher.known.type.name, echo=0.0, stated=_PLAINLY)]
         if not heard and said.portions and not matcher.known.size:
             # A value of the right form, but one that the slot's rules or the lack of a clock hide.
             chance, channel = min(said.chance, SUREST), said.portions[0].channel
