@@ -24,6 +24,12 @@ def test_spellings_may_be_mixed():
     assert set(normalise_dates(texts, "mdy").values()) == {"1975-09-02"}
 
 
+def test_a_spreadsheets_serial_dates_mix_with_others():
+    texts = ["31110", "31110.0", "31110,75", "04031985", "19850304", "25/12/1980", "9133"]
+    dates = [*normalise_dates(texts).values()]
+    assert dates == [*["1985-03-04"] * 5, "1980-12-25", "1925-01-01"]
+
+
 @pytest.mark.parametrize(
     ("texts", "order", "cause"),
     [
@@ -33,7 +39,9 @@ def test_spellings_may_be_mixed():
         (["25/12/80"], "dmy", "`first_year`"),
         (["1980-02-30"], None, "not a date"),
         (["May 1980"], None, "not a date"),
-        (["29580"], None, "not a date"),
+        (["29580", "1980"], None, "not a date"),
+        (["251280"], None, "not a date"),
+        (["99999"], None, "not a date"),
     ],
 )
 def test_nothing_is_guessed(texts, order, cause):

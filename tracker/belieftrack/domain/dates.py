@@ -6,7 +6,7 @@ The order of day and month is settled for the whole column: one 25/12/1980 decid
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import get_args
 
 from belieftrack.domain.spec import DateOrder
@@ -14,6 +14,9 @@ from belieftrack.domain.spec import DateOrder
 _MONTHS = "january february march april may june july august september october november december"
 _ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 _PACKED = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)|(\d{4})(\d\d)(\d\d)")
+# A spreadsheet's count of days, from 1908 on: a smaller number could be a bare year.
+_SERIAL = re.compile(r"([3-9]\d{3}|[1-7]\d{4})(?:[.,]\d+)?")
+_SERIAL_ZERO = date(1899, 12, 30)
 _FILLER = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bof\b|(?<=\d)(?:st|nd|rd|th)\b")
 # Also valid in DuckDB, which drops the time first so that few distinct values reach Python.
 TIME_OF_DAY = r"(?i)(?:T|,? +)\d\d?:\d\d.*$"
@@ -53,6 +56,8 @@ def normalise_dates(
 
 def _readings(text: str, first_year: int | None) -> dict[DateOrder, date]:
     """The date that the text gives under each order that fits it."""
+    if serial := _SERIAL.fullmatch(text):
+        return dict.fromkeys(_ORDERS, _SERIAL_ZERO + timedelta(int(serial[1])))
     plain = _FILLER.sub(" ", re.sub(TIME_OF_DAY, "", text).casefold())
     parts = re.findall(r"[0-9]+|[^\W\d_]+", plain)
     if len(parts) == 1 and (packed := _PACKED.fullmatch(parts[0])):

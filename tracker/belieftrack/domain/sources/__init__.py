@@ -7,18 +7,20 @@ from pathlib import Path
 
 from belieftrack.domain.sources.base import Source
 from belieftrack.domain.sources.delimited import CsvFile
-from belieftrack.domain.sources.files import ParquetFile, SqliteFile
+from belieftrack.domain.sources.files import File, ParquetFile, SqliteFile
+from belieftrack.domain.sources.workbook import Workbook
 from belieftrack.domain.spec import DirectorySpec
 from belieftrack.errors import DomainError
 
 __all__ = ["Source", "open_source"]
 
-_FORMATS = {
+_FORMATS: dict[str, type[File]] = {
     ".parquet": ParquetFile,
     ".pq": ParquetFile,
     ".db": SqliteFile,
     ".sqlite": SqliteFile,
     ".sqlite3": SqliteFile,
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], Workbook),
 }
 
 
@@ -39,9 +41,11 @@ def open_source(spec: DirectorySpec, folder: Path, wanted: Sequence[str]) -> Ite
         raise DomainError("`source` names an environment variable that is not set")
     path = folder / Path(where).expanduser()
     suffix = path.suffix.lower()
-    if suffix in (".xls", ".xlsx", ".ods", ".numbers"):
-        raise DomainError(f"{path}: save this spreadsheet as CSV (UTF-8)")
+    if suffix == ".numbers":
+        raise DomainError(f"{path}: save this spreadsheet as Excel or CSV (UTF-8)")
     kind = _FORMATS.get(suffix, CsvFile)
-    if kind is not SqliteFile and (spec.table or spec.query):
-        raise DomainError(f"{path}: `table` and `query` are for SQLite and PostgreSQL")
+    if spec.query and kind is not SqliteFile:
+        raise DomainError(f"{path}: `query` is for SQLite and PostgreSQL")
+    if spec.table and kind not in (SqliteFile, Workbook):
+        raise DomainError(f"{path}: `table` is for workbooks, SQLite and PostgreSQL")
     yield kind(path, spec, wanted)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import csv
 import gzip
 import shutil
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -19,7 +20,6 @@ from belieftrack.errors import DomainError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_DELIMITERS = ",;\t|"
 _LINES_SEARCHED = 50
 _BLANK = r"[\pZ\pC]*"
 # Lines with no separator: a comment, a Markdown fence, a rule, or psql's "(20 rows)".
@@ -30,7 +30,8 @@ _TOTAL = r"(?i) *(grand )?totals?[^\pL]*"
 
 
 class CsvFile(File):
-    usual_decimal = None
+    usual_decimal: str | None = None
+    delimiters = ",;\t|"
 
     def _read(self, db: DuckDBPyConnection, scratch: Path) -> list[str]:
         body = scratch / "rows.csv"
@@ -51,11 +52,15 @@ class CsvFile(File):
         _check_rows(db)
         return [header[place].strip() for place in places]
 
+    def _open(self, scratch: Path) -> TextIO:
+        if self.path.suffix.lower() == ".gz":
+            return gzip.open(self.path, "rt", encoding=self.spec.encoding)
+        return self.path.open(encoding=self.spec.encoding)
+
     def _copy_body(self, body: Path) -> tuple[list[str], str]:
         """Write what is below the header as UTF-8, and give the header and its separator."""
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
-            with opener(self.path, "rt", encoding=self.spec.encoding) as file:
+            with self._open(body.parent) as file:
                 found = self._take_header(file)
                 with body.open("w", encoding="utf-8") as copy:
                     shutil.copyfileobj(file, copy)
@@ -78,14 +83,13 @@ class CsvFile(File):
         readings = [
             (next(csv.reader([line], delimiter=delimiter), []), delimiter, number)
             for number, line in enumerate(lines)
-            for delimiter in _DELIMITERS
+            for delimiter in self.delimiters
         ]
         keys = [{column_key(cell.strip(' "')) for cell in cells} - {""} for cells, _, _ in readings]
         if wanted:
             scores = [len(found & wanted) for found in keys]
         else:
-            widest = max(map(len, keys))
-            scores = [bool(found) and len(found) > widest / 2 for found in keys]
+            scores = _header_scores([*map(len, keys)], [mark for _, mark, _ in readings])
         if not any(scores):
             named = "".join(f" that names `{name}`" for name in self.wanted[:1])
             raise DomainError(f"no header{named} was found, with commas, semicolons, tabs or bars")
@@ -94,6 +98,17 @@ class CsvFile(File):
         for _ in range(number + 1):
             file.readline()
         return cells, delimiter
+
+
+def _header_scores(widths: list[int], delimiters: list[str]) -> list[int]:
+    """With no names to look for, any wide line may be the header.
+
+    The file's separator splits the most lines: one within cells does not split the header.
+    """
+    readings = [*zip(widths, delimiters, strict=True)]
+    splits = Counter(mark for width, mark in readings if width > 1)
+    widest, chosen = max(readings, key=lambda reading: (splits[reading[1]], reading[0]))
+    return [mark == chosen and width > widest / 2 for width, mark in readings]
 
 
 def _check_rows(db: DuckDBPyConnection) -> None:
