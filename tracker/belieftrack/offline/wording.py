@@ -8,6 +8,7 @@ from belieftrack.messages import (
     Affirm,
     Choose,
     Confirm,
+    Context,
     Deny,
     GiveUp,
     ImplicitConfirm,
@@ -18,6 +19,7 @@ from belieftrack.messages import (
     Other,
     Request,
     Restart,
+    Signal,
     SystemAct,
     UserAct,
 )
@@ -26,6 +28,16 @@ _REASONS = {
     "unlisted": "the caller is not listed",
     "duplicates": "the leading rows are duplicates",
     "exhausted": "nothing is left to ask",
+    "agent": "the caller asked for a person",
+    "unverified": "the caller could not be verified",
+}
+
+_SIGNALS = {
+    "agent": "asks for a person",
+    "repeat": "asks to hear it again",
+    "wait": "asks for time",
+    "lacks": "does not have what was asked",
+    "for_other": "calls about someone else",
 }
 
 
@@ -47,9 +59,28 @@ def pairs(values: Mapping[str, str]) -> str:
     return ", ".join(f"{slot} = {value}" for slot, value in values.items())
 
 
+def describe_signals(signals: Iterable[Signal]) -> str:
+    return series(_SIGNALS[signal] for signal in signals)
+
+
+def describe_context(context: Context) -> str:
+    """An empty text takes an earlier one back, and so is shown as none."""
+    fields = {
+        "caller ID": context.caller_id,
+        "claims to be listing": context.claimed,
+        **{f"known {slot} =": value for slot, value in context.known.items()},
+        "time": context.now and context.now.isoformat(" ", "minutes"),
+    }
+    return "; ".join(
+        f"{name} {text or 'none'}" for name, text in fields.items() if text is not None
+    )
+
+
 def describe(act: SystemAct | UserAct | Advice) -> str:
     """A system act or advice as an order, such as "ask for first and last", or a user act."""
     match act:
+        case Request(more=True):
+            return f"keep listening for {series(act.slots) or 'more'}"
         case Request(slots=[]):
             return "ask an open question"
         case Request():
@@ -69,6 +100,7 @@ def describe(act: SystemAct | UserAct | Advice) -> str:
         case Accept():
             listing = "" if act.listing is None else f"listing {act.listing}"
             then = f", then {describe(act.then)}" if act.then else ""
+            listing += f" (verified by {series(act.verified)})" if act.verified else ""
             return f"accept {series(filter(None, [listing, pairs(act.values)]))}{then}"
         case GiveUp():
             return f"give up: {_REASONS[act.reason]}" if act.reason else "give up"

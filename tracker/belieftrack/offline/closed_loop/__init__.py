@@ -1,6 +1,7 @@
 """Whole dialogs in closed loop: simulated callers answer whatever the advice asks."""
 
 from belieftrack.offline.closed_loop.calls import Call, opening, play_calls
+from belieftrack.offline.closed_loop.clinic import play_clinic
 from belieftrack.offline.closed_loop.experiment import (
     CONDITIONS,
     ERROR_RATES,
@@ -16,6 +17,7 @@ __all__ = [
     "Outcome",
     "opening",
     "play_calls",
+    "play_clinic",
     "run_experiment",
     "write_room_domain",
 ]

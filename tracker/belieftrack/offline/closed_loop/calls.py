@@ -1,6 +1,6 @@
 """Calls in which the system says whatever the last belief advised."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -20,12 +20,14 @@ from belieftrack.messages import (
     GiveUp,
     Label,
     Request,
+    UserAct,
 )
 from belieftrack.offline.closed_loop.line import LENGTH, Line
 from belieftrack.offline.simulate import Caller, Callers
 
 TURN_CAP = 30
 Ending = Literal["accepted", "wrong accept", "gave up", "turn cap"]
+Hear = Callable[[str, int, UserAct, bool], AsrResult]  # as `Line.hear`
 
 
 class Call(NamedTuple):
@@ -53,7 +55,7 @@ def play_calls(
         )
     for number in range(dialogs):
         dialog_id = f"call-{seed}-{error_rate * 100:g}-{number}"
-        yield _play(tracker, callers.draw(), line, dialog_id, entries)
+        yield play(tracker, callers.draw(), line.hear, dialog_id, entries)
 
 
 def opening(tracker: Tracker) -> Request:
@@ -62,14 +64,16 @@ def opening(tracker: Tracker) -> Request:
     return belief.advice if isinstance(belief.advice, Request) else Request()
 
 
-def _play(tracker: Tracker, caller: Caller, line: Line, dialog_id: str, entries: int) -> Call:
+def play(
+    tracker: Tracker, caller: Caller, hear: Hear, dialog_id: str, entries: int = LENGTH
+) -> Call:
     events: list[Event] = []
     state, accepted = None, None
     question: Request | Confirm = opening(tracker)
     ending: Ending = "turn cap"
     for turn in range(TURN_CAP):
         [said] = caller.answer([question])
-        result = line.hear(dialog_id, turn, said, isinstance(question, Request) and question.spell)
+        result = hear(dialog_id, turn, said, isinstance(question, Request) and question.spell)
         result = replace(
             result, system=[question], interpretations=result.interpretations[:entries]
         )

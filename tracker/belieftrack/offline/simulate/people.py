@@ -13,7 +13,7 @@ The common names are Faker's. Rarer surnames and all cities are put together fro
 
 import csv
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, product
 from pathlib import Path
@@ -59,12 +59,20 @@ column = "state"
 def generate_domain(rows: int, seed: int = 0) -> Domain:
     """The domain that `write_domain` writes, held in memory."""
     spec = msgspec.convert(tomllib.loads(_DOMAIN_FILE), DomainSpec)
-    columns = map(list, zip(*_people(rows, seed), strict=True))
+    columns = map(list, zip(*draw_people(rows, seed), strict=True))
     return Domain(spec, Directory.from_columns(dict(zip(spec.slots, columns, strict=True))))
 
 
 def write_domain(folder: Path, rows: int, seed: int = 0) -> Path:
     """Write directory.csv and domain.toml, and give the latter's path."""
+    header = ["first", "last", "city", "state"]
+    return write_simulated(folder, _DOMAIN_FILE, header, draw_people(rows, seed))
+
+
+def write_simulated(
+    folder: Path, domain_file: str, header: Sequence[str], rows: Iterable[Iterable[object]]
+) -> Path:
+    """Only files that were simulated are written over."""
     path, people = folder / "domain.toml", folder / "directory.csv"
     generated = path.exists() and path.read_bytes().startswith(_MARK.encode())
     if not generated and (path.exists() or people.exists()):
@@ -72,15 +80,15 @@ def write_domain(folder: Path, rows: int, seed: int = 0) -> Path:
             f"{folder} holds a domain or directory that was not simulated; choose another folder"
         )
     folder.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"{_MARK}\n\n{_DOMAIN_FILE}", encoding="utf-8")
+    path.write_text(f"{_MARK}\n\n{domain_file}", encoding="utf-8")
     with people.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["first", "last", "city", "state"])
-        writer.writerows(_people(rows, seed))
+        writer.writerow(header)
+        writer.writerows(rows)
     return path
 
 
-def _people(rows: int, seed: int) -> Iterator[tuple[str, str, str, str]]:
+def draw_people(rows: int, seed: int) -> Iterator[tuple[str, str, str, str]]:
     firsts, lasts, cities, states = _vocabulary()
     rng = np.random.default_rng(seed)
     for start in range(0, rows, _ROWS_A_BATCH):

@@ -129,9 +129,11 @@ class Recogniser:
             [_sound(said[slot])], self._sounds[slot], scorer=Indel.normalized_similarity
         )
         # Gumbel noise makes the sort a draw without replacement.
-        order = np.argsort(-_SHARPNESS * likeness[0] - self._rng.gumbel(size=len(words)))
+        costs = -_SHARPNESS * likeness[0] - self._rng.gumbel(size=len(words))
+        least = np.argpartition(costs, min(count, len(words) - 1))[: count + 1]
+        order = least[np.argsort(costs[least])]
         # With fewer values than entries, as for two small slots, any combination may be needed.
-        nearest = order[: count + 1] if len(order) > count else self._rng.choice(order, count + 1)
+        nearest = order if len(order) > count else self._rng.choice(order, count + 1)
         rivals = [words[i] for i in nearest]
         # A longer answer is mostly misheard in part.
         kept = self._rng.random(count + 1) >= 1 / len(said)
