@@ -3,7 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from belieftrack import EventError, Tracker
+from belieftrack import Domain, EventError, Tracker
+from belieftrack.domain import DomainSpec, Slot
 from belieftrack.messages import (
     Accept,
     Belief,
@@ -60,7 +61,7 @@ def test_scores_by_hand():
         )
 
     advice = [Accept("1"), None, Accept("1"), None]
-    scores = score([*map(outcome, calls, [0.9, 0.2, 0.8, 0.1], advice)], domain.spec)
+    scores = score([*map(outcome, calls, [0.9, 0.2, 0.8, 0.1], advice)], domain)
     assert (scores.top_listing, scores.recall_at_5, scores.top_partition) == (0.5, 1, 0.5)
     assert (scores.advice_identified, scores.advice_wrong_accepts) == (0.5, 0.25)
     assert (scores.identified_at_risk, scores.concepts, scores.joint_goal) == (0.5, 0.5, 0.5)
@@ -137,3 +138,12 @@ def test_the_command_cross_validates_concepts(tmp_path):
     printed = run("evaluate", *files, "--concepts", "--figure", picture)
     assert all(word in printed for word in ("heuristic", "request", "log-likelihood"))
     assert "<svg" in picture.read_text()
+
+
+def test_an_open_value_is_right_whatever_its_case_and_separators():
+    tracker = Tracker(Domain(DomainSpec({"order": Slot(type="code")})))
+    heard = result(0, request("order"), (0.9, inform(order="AB1234")))
+    for truth, right in ("ab-12 34", 1), ("AB1235", 0):
+        evaluation = evaluate(tracker, [heard, Label("c1", values={"order": truth})], [])
+        scores = evaluation.scores["belieftrack"]
+        assert (scores.concepts, scores.joint_goal, scores.verified) == (right, right, None)

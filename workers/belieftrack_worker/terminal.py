@@ -4,9 +4,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from belieftrack import Belief, Directory, Domain
+from belieftrack import Belief, Domain
 from belieftrack.messages import AsrResult
-from belieftrack.offline.wording import describe, percent
+from belieftrack.offline.masking import without
+from belieftrack.offline.wording import describe, describe_signals, percent
 
 MARGIN = 13
 _BAR_WIDTH = 14
@@ -21,7 +22,7 @@ def belief_view(belief: Belief, domain: Domain) -> RenderableType:
     table = _table()
     if domain.directory is not None:
         shown = belief.listings[:_LISTINGS]
-        callers = [(_listing(item.id, domain.directory, belief), item.p, "green") for item in shown]
+        callers = [(_listing(item.id, domain, belief), item.p, "green") for item in shown]
         others = 1 - belief.unlisted - sum(item.p for item in shown)
         callers.append(("another listing", others, "dim"))
         callers.append(("not in the directory", belief.unlisted, "yellow"))
@@ -29,6 +30,8 @@ def belief_view(belief: Belief, domain: Domain) -> RenderableType:
     for slot, concept in belief.concepts.items():
         likely = [item for item in concept.values[:_VALUES] if item.p >= _LIKELY_VALUE]
         _add_bars(table, slot, [(item.value, item.p, "cyan") for item in likely])
+    if belief.signals:
+        table.add_row("the caller", Text(describe_signals(belief.signals)))
     if belief.advice is not None:
         table.add_row("advice", Text(describe(belief.advice), "bold magenta"))
     return table
@@ -65,10 +68,10 @@ def _add_bars(table: Table, title: str, bars: list[tuple[str, float, str]]) -> N
             title = ""
 
 
-def _listing(listing_id: str, directory: Directory, belief: Belief) -> str:
+def _listing(listing_id: str, domain: Domain, belief: Belief) -> str:
     """A listing with its values. The slots that have come up go first, as the line may be cut."""
-    if not (rows := directory.rows_of(listing_id)):
+    if not domain.directory or not (rows := domain.directory.rows_of(listing_id)):
         return listing_id
-    values = directory.row_values(rows[0])
+    values = without(domain.directory.row_values(rows[0]), domain.spec.secrets)
     slots = sorted(values, key=lambda slot: slot not in belief.concepts)
     return f"{listing_id}: {' '.join(values[slot] for slot in slots if values[slot])}"

@@ -4,7 +4,10 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
+from getpass import getpass
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
@@ -13,11 +16,13 @@ from belieftrack.messages import (
     Accept,
     AsrResult,
     Confirm,
+    Context,
     DialogEnd,
     Hypothesis,
     Request,
     SystemAct,
 )
+from belieftrack.offline.masking import MASK, is_about_secret, may_tell_secret, stored_secrets
 from belieftrack.offline.wording import describe
 from belieftrack_worker.terminal import MARGIN, belief_view, speech_view
 
@@ -33,12 +38,22 @@ Type what the recogniser heard. An empty line is silence.
 class Call:
     """The turns so far, and the question that is open."""
 
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
+    def __init__(self, tracker: Tracker, context: Context) -> None:
+        self._tracker, self._context = tracker, context
+        self._secrets = tracker.domain.spec.secrets
         self.turns: list[tuple[AsrResult, DialogState, Belief]] = []
         self.question: SystemAct = Request()
 
+    def asks_secret(self) -> bool:
+        return is_about_secret(self.question, self._secrets)
+
+    def told_secret(self) -> bool:
+        result, state, belief = self.turns[-1]
+        stored = stored_secrets(self._tracker.domain, (each.id for each in belief.listings))
+        return may_tell_secret(result, state, self._secrets, stored)
+
     def say(self, line: str) -> Belief:
+        now = datetime.now().astimezone().replace(microsecond=0)
         nbest = [_hypothesis(part.strip()) for part in line.split("|") if part.strip()]
         result = AsrResult(
             DIALOG_ID,
@@ -46,6 +61,7 @@ class Call:
             nbest,
             system=[self.question],
             status="ok" if nbest else "no_input",
+            context=None if self.turns else replace(self._context, now=now),
         )
         before = self.turns[-1][1] if self.turns else None
         # Through JSON, so that the limits hold and what is saved can be read again.
@@ -69,14 +85,15 @@ class Call:
             raise EventError(HELP)
 
 
-def type_call(tracker: Tracker) -> list[Event]:
-    """Play a call until the input ends, and give its events."""
-    call, console, notes = Call(tracker), Console(), Console(stderr=True)
+def type_call(tracker: Tracker, context: Context) -> list[Event]:
+    """Play a call until the input ends, and give its events. The first turn carries `context`."""
+    call, console, notes = Call(tracker, context), Console(), Console(stderr=True)
     if sys.stdin.isatty():
         notes.print(Text(HELP, "dim"), end="\n\n")
     for line in _answers(call, console):
         try:
             if line.startswith("/"):
+                _echo(line, console)
                 order, *slots = line[1:].replace(",", " ").split() or [""]
                 call.obey(order, slots)
                 continue
@@ -84,6 +101,7 @@ def type_call(tracker: Tracker) -> list[Event]:
         except EventError as error:
             notes.print(Text(str(error), "yellow"))
             continue
+        _echo(MASK if call.told_secret() else line, console)
         console.print(belief_view(belief, tracker.domain))
         if not _next_question(belief) and sys.stdin.isatty():
             notes.print(Text("A real call would move on here. Say more, or /quit.", "dim"))
@@ -92,7 +110,7 @@ def type_call(tracker: Tracker) -> list[Event]:
 
 
 def _answers(call: Call, console: Console) -> Iterator[str]:
-    """Put each question and read its answer. A pipe's lines are shown as if typed."""
+    """Put each question and read its answer."""
     with suppress(ImportError):
         import readline  # noqa: F401  (gives `input` editing and a history)
     with suppress(EOFError, KeyboardInterrupt):
@@ -100,14 +118,20 @@ def _answers(call: Call, console: Console) -> Iterator[str]:
             asked = speech_view("system", describe(call.question))
             if sys.stdin.isatty():
                 console.print(asked)
-                line = input(f"{'caller':>{MARGIN}} ")
+                line = (getpass if call.asks_secret() else input)(f"{'caller':>{MARGIN}} ")
             else:
                 line = input()
-                console.print(asked, speech_view("caller", line))
+                console.print(asked)
             if line.strip() in ("/quit", "/exit", "/q"):
                 return
             yield line.strip()
     console.print()
+
+
+def _echo(line: str, console: Console) -> None:
+    """A pipe's lines are shown as if typed."""
+    if not sys.stdin.isatty():
+        console.print(speech_view("caller", line))
 
 
 def _next_question(belief: Belief) -> SystemAct | None:

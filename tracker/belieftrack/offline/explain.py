@@ -11,6 +11,14 @@ from belieftrack.domain import Domain
 from belieftrack.errors import EventError
 from belieftrack.messages import Accept, AsrResult, Belief, Event, Half, Label
 from belieftrack.offline.evaluate.calls import read_truth
+from belieftrack.offline.evaluate.scores import is_same
+from belieftrack.offline.masking import (
+    masked,
+    masked_result,
+    may_tell_secret,
+    stored_secrets,
+    without,
+)
 from belieftrack.partitions import Branch
 from belieftrack.understanding.vendors import read_vendor
 
@@ -25,6 +33,7 @@ class Step(Struct, frozen=True):
     missing: list[Half]
     belief: Belief
     tree: list[Branch]
+    hidden: bool = False  # its words and parses are left out, since they may hold a secret
 
 
 class Subject(Struct, frozen=True):
@@ -47,22 +56,31 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(tracker: Tracker, events: Iterable[Event]) -> Explanation:
-    """Explain the events of one dialog. The beliefs are those that `replay` gives."""
+    """Explain the events of one dialog. The beliefs are those that `replay` gives.
+
+    Nothing in the explanation holds the value of a `secret` slot.
+    """
     events = list(events)
     counted, refused = _counted(tracker, events)
     if not (turns := list(_turns(counted))):
         raise EventError("; ".join(["The dialog has no result to explain", *refused[:1]]))
 
     # One event may complete several turns, so they are applied again singly to see each state.
-    states, steps = [DialogState()], []
+    states, steps, secrets = [DialogState()], [], tracker.domain.spec.secrets
     for result, missing in turns:
         state, [belief] = tracker.step(states[-1], result)
         states.append(state)
         steps.append(Step(result, missing, belief, tracker.tree(state)))
 
-    label, beliefs = _last_label(events), [step.belief for step in steps]
+    label, beliefs = _last_label(events, secrets), [step.belief for step in steps]
     callers, listings = _callers(tracker, states, beliefs, label)
     values = _values(tracker.domain, beliefs, label)
+    stored = stored_secrets(tracker.domain, listings)
+    for place, (step, state) in enumerate(zip(steps, states[1:], strict=True)):
+        hidden = may_tell_secret(step.result, state, secrets, stored)
+        steps[place] = replace(
+            step, result=masked_result(step.result, secrets, hidden), hidden=hidden
+        )
     return Explanation(events[0].dialog_id, steps, callers, values, listings, label, refused)
 
 
@@ -92,11 +110,11 @@ def _turns(events: list[Event]) -> Iterator[tuple[AsrResult, list[Half]]]:
             yield replace(result, system=acts), missing
 
 
-def _last_label(events: list[Event]) -> Label:
+def _last_label(events: list[Event], secrets: list[str]) -> Label:
     """What all the labels say of the end of the call."""
     listing, values, by_turn = read_truth([event for event in events if isinstance(event, Label)])
     last = by_turn[max(by_turn)] if by_turn else {}
-    return Label(events[0].dialog_id, listing=listing, values=last | values)
+    return Label(events[0].dialog_id, listing=listing, values=masked(last | values, secrets))
 
 
 def _callers(
@@ -121,7 +139,10 @@ def _callers(
     ]
     named = dict.fromkeys(id_ for id_ in [*wanted, *peaks] if isinstance(id_, str))
     rows = {id_: found[0] for id_ in named if (found := domain.directory.rows_of(id_))}
-    listings = {id_: domain.directory.row_values(row) for id_, row in rows.items()}
+    listings = {
+        id_: without(domain.directory.row_values(row), domain.spec.secrets)
+        for id_, row in rows.items()
+    }
 
     followed = [id_ for id_ in rows if id_ in wanted]
     chosen = [rows[id_] for id_ in followed]
@@ -148,6 +169,8 @@ def _values(domain: Domain, beliefs: list[Belief], label: Label) -> list[Subject
             for concept in (belief.concepts.get(slot) for belief in beliefs)
         ]
         right = (label.values or {}).get(slot)
+        if right is not None:  # as the belief spells it
+            right = next((v for v in heads[-1] if is_same(domain, slot, v, right)), right)
         for value in dict.fromkeys([next(iter(heads[-1]), None), right]):
             if value is not None:
                 path = [0.0, *(head.get(value, 0.0) for head in heads)]

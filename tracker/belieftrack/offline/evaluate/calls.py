@@ -67,7 +67,7 @@ def labelled_calls(events: Iterable[Event], domain: Domain) -> tuple[list[Call],
     rows = directory.first_rows(named) if directory else {}
     tracked = {
         *((spec.partitions.slots or spec.slots) if spec.partitions.root else spec.listed_slots)
-    }
+    }.difference(spec.secrets)
 
     calls, missing = [], 0
     for dialog_id, heard in dialogs.items():

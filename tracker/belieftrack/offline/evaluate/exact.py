@@ -28,6 +28,9 @@ class ExactPosterior:
         rows = np.arange(len(directory), dtype=np.int32)
         self._codes = dict(zip(directory.slots, directory.row_codes(rows), strict=True))
         self._prior = directory.row_weights(rows) / directory.total_weight
+        # A listing's rows follow each other.
+        ids = np.array(directory.listing_ids(), object)
+        self._first_rows = np.flatnonzero([True, *(ids[1:] != ids[:-1])])
         # A tracker pairs and checks the events, so both are scored on the same turns.
         self._turns: list[Turn] = []
         self._reader = Tracker(
@@ -42,6 +45,8 @@ class ExactPosterior:
         for turn in self._turns:
             if turn.result.nbest and not turn.result.interpretations:
                 raise NotCoveredError("it needs `interpretations`")
+            if (told := turn.result.context) and (told.caller_id or told.known or told.claimed):
+                raise NotCoveredError("it takes no `context`")
             if turn.prompt.restart:
                 belief = self._prior.copy()
             if turn.parsed:
@@ -50,12 +55,13 @@ class ExactPosterior:
         return belief
 
     def track(self, call: Call) -> Outcome:
-        belief = self.posterior(call)
+        belief = np.add.reduceat(self.posterior(call), self._first_rows)
         listings = []
         for _ in range(min(5, len(belief))):
-            row = int(belief.argmax())
-            listings.append(Listing(self._directory.listing_id(row), float(belief[row])))
-            belief[row] = -1
+            place = int(belief.argmax())
+            listing = self._directory.listing_id(int(self._first_rows[place]))
+            listings.append(Listing(listing, float(belief[place])))
+            belief[place] = -1
         return Outcome(call, [Belief(call.dialog_id, 0, 1, listings, 0.0, [], {})])
 
     def _likelihood(self, prompt: Prompt, groups: list[Group]) -> Floats | float:

@@ -65,12 +65,12 @@ def evaluate(
     progress: Progress = quietly,
 ) -> Evaluation:
     """Score the tracker, and those of the baselines that the domain and the calls allow."""
-    spec = tracker.domain.spec
-    calls, missing = labelled_calls(events, tracker.domain)
+    domain, spec = tracker.domain, tracker.domain.spec
+    calls, missing = labelled_calls(events, domain)
     if not calls:
         raise EventError("No call has both an `asr_result` and a `label`")
     outcomes = [track(tracker, call) for call in progress(calls, TRACKER)]
-    scores, notes = {TRACKER: score(outcomes, spec)}, []
+    scores, notes = {TRACKER: score(outcomes, domain)}, []
     if refused := [outcome for outcome in outcomes if outcome.refused]:
         notes.append(f"{len(refused)} calls had events that were refused; `replay` says why.")
     if missing:
@@ -81,13 +81,13 @@ def evaluate(
         shown = progress(calls, title)
         try:
             if name == "first":
-                scores[title] = score([track(tracker, call.shortened(1)) for call in shown], spec)
-            elif name == "exact" and tracker.domain.directory:
-                exact = ExactPosterior(tracker, tracker.domain.directory)
+                scores[title] = score([track(tracker, call.shortened(1)) for call in shown], domain)
+            elif name == "exact" and domain.directory:
+                exact = ExactPosterior(tracker, domain.directory)
                 scores[title] = score_listings([*map(exact.track, shown)], spec.advice.risk)
-            elif name != "exact" and (tracker.domain.directory or spec.partitions.root):
+            elif name != "exact" and (domain.directory or spec.partitions.root):
                 variant = with_partitions(tracker, recombination=name)
-                scores[title] = score([*_until_refused(variant, shown, outcomes)], spec)
+                scores[title] = score([*_until_refused(variant, shown, outcomes)], domain)
         except NotCoveredError as error:
             notes.append(f"Left out: {title}, since {error}.")
     return Evaluation(scores, outcomes, notes)

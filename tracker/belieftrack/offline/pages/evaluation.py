@@ -6,8 +6,10 @@ from typing import NamedTuple
 from msgspec import UNSET
 
 from belieftrack.dialog import Tracker
+from belieftrack.domain import Domain
 from belieftrack.messages import Label
 from belieftrack.offline.evaluate import Bin, Evaluation, Operating, Outcome, Scores
+from belieftrack.offline.evaluate.scores import is_same
 from belieftrack.offline.explain import explain
 from belieftrack.offline.pages.charts import PERCENT_TICKS, Chart, Line, Point, Tick
 from belieftrack.offline.pages.explanation import CallView, arrange
@@ -28,7 +30,7 @@ class Mistake(NamedTuple):
 
 def evaluation_page(tracker: Tracker, evaluation: Evaluation) -> str:
     risk, scores = tracker.domain.spec.advice.risk, list(evaluation.scores.values())
-    mistakes = _worst(evaluation)
+    mistakes = _worst(evaluation, tracker.domain)
     return render(
         "evaluation.html",
         evaluation=evaluation,
@@ -87,14 +89,14 @@ def _frontier(points: list[Operating], end: float) -> list[Point]:
     ]
 
 
-def _worst(evaluation: Evaluation) -> list[Mistake]:
+def _worst(evaluation: Evaluation, domain: Domain) -> list[Mistake]:
     """The surest wrong listings; or where the labels name no listing, the surest wrong values."""
     if any(outcome.call.listing is not UNSET for outcome in evaluation.outcomes):
         return [
             Mistake(o, o.p, f"listing {o.listings[0].id}", _caller(o))
             for o in evaluation.worst(WORST_CALLS)
         ]
-    mistakes = (_surest_wrong_value(outcome) for outcome in evaluation.outcomes if outcome.beliefs)
+    mistakes = (_surest_wrong_value(o, domain) for o in evaluation.outcomes if o.beliefs)
     return sorted(filter(None, mistakes), key=lambda mistake: -mistake.p)[:WORST_CALLS]
 
 
@@ -102,13 +104,13 @@ def _caller(outcome: Outcome) -> str:
     return "a stranger" if outcome.call.listing is None else f"listing {outcome.call.listing}"
 
 
-def _surest_wrong_value(outcome: Outcome) -> Mistake | None:
+def _surest_wrong_value(outcome: Outcome, domain: Domain) -> Mistake | None:
     truth = _last_values(outcome)
     mistakes = [
         Mistake(outcome, first.p, f"{slot} = {first.value}", f"{slot} = {truth[slot]}")
         for slot, concept in outcome.beliefs[-1].concepts.items()
         for first in concept.values[:1]
-        if truth.get(slot) and truth[slot] != first.value
+        if truth.get(slot) and not is_same(domain, slot, first.value, truth[slot])
     ]
     return max(mistakes, key=lambda mistake: mistake.p, default=None)
 

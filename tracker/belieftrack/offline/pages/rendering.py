@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from belieftrack.offline.wording import describe, pairs, percent
+from belieftrack.offline.wording import describe, describe_context, describe_signals, pairs, percent
 
 
 def chance(p: float) -> str:
@@ -39,9 +39,11 @@ _templates = Environment(
 )
 _templates.filters |= {
     "chance": chance,
+    "context": describe_context,
     "describe": describe,
     "pairs": pairs,
     "percent": percent,
+    "signals": describe_signals,
     "share": lambda fraction: f"{fraction:.2%}",  # a length in CSS or SVG
 }
 
