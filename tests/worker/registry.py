@@ -25,6 +25,13 @@ ACT = _record(
     slots=["null", _array("string")],
     values=["null", {"type": "map", "values": "string"}],
 )
+CONTEXT = _record(
+    "Context",
+    caller_id=["null", "string"],
+    claimed=["null", "string"],
+    known=["null", {"type": "map", "values": "string"}],
+    now=["null", "string"],
+)
 EVENT = _record(
     "Event",
     type="string",
@@ -34,6 +41,7 @@ EVENT = _record(
     system=["null", _array(ACT)],
     nbest=["null", _array(_record("Hypothesis", text="string", score=["null", "double"]))],
     interpretations=["null", _array(_record("Parse", acts=_array("Act"), p="double"))],
+    context=["null", CONTEXT],
 )
 
 

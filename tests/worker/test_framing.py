@@ -20,6 +20,11 @@ RESULT = {
     "system": [{"act": "request", "slots": ["last"]}],
     "nbest": [{"text": "smith", "score": 0.8}, {"text": "smythe"}],
     "interpretations": [{"acts": [{"act": "inform", "values": {"last": "Smith"}}], "p": 0.6}],
+    "context": {
+        "caller_id": "+16145550198",
+        "known": {"a": "b"},
+        "now": "2026-03-01T09:30:00-05:00",
+    },
 }
 PLAIN = json.dumps(RESULT).encode()
 
