@@ -48,8 +48,10 @@ def test_a_draft_loads_and_keeps_what_a_caller_would_say(init):
         "last_name": "name",
         "postcode": "code",
         "dob": "date",
-        "phone": "digits",
-        "address": "phrase",
+        "phone": "phone",
+        "address": "address",
+        "email": "email",
+        "pin": "digits",
     }
     domain, draft = Domain.load("domain.toml"), Path("domain.toml").read_text()
     assert (domain.spec.directory.id, domain.spec.directory.weight) == (
@@ -69,20 +71,19 @@ def test_other_types_awkward_titles_and_an_id_that_is_said(init):
     columns = {
         "Account no": ["00123456", "19900102", "55512345"],
         "Imię [\\]": ["łucja", "jan", "ewa"],
-        "imię": ["a b", "c d", "e f"],
+        "imię matki": ["a b", "c d", "e f"],
         "slot": ["9:30", "14:00", "10:15"],
         "flat": ["2", "14", "7"],
         "birthday": ["19900102", "19801225", "20000229"],
     }
     init(columns, "--out", "conf/d.toml", "--language", "pl")
-    assert list(types("conf/d.toml").values()) == [
-        "digits",
-        "name",
-        "name",
-        "time",
-        "number",
-        "date",
-    ]
+    assert types("conf/d.toml") == {
+        "account_no": "digits",
+        "first_name": "name",
+        "slot": "time",
+        "flat": "number",
+        "birthday": "date",
+    }
     spec = Domain.load("conf/d.toml").spec
     assert (spec.directory.id, spec.language) == ("Account no", "pl")
 
@@ -102,6 +103,100 @@ def test_towns_are_phrases_and_a_title_may_have_a_number(init):
 def test_a_header_above_nothing_but_names_is_known_by_its_words_or_its_case(init, titles):
     outcome = init(dict(zip(titles.split(), [["Ann", "Bob"], ["Lee", "Ray"]], strict=True)))
     assert "2 listings" in outcome.stdout
+
+
+PEOPLE = {"first": ["Al", "Bo", "Cy", "Di"], "last": ["Lee", "Lee", "Fox", "Fox"]}
+BORN = {"born": ["1980-01-02", "2010-03-04", "1975-05-06", "1977-07-08"]}
+HOMES = {"zip": ["43004", "43004", "43210", "43210"], "street": ["1 Oak St"] * 2 + ["2 Elm St"] * 2}
+
+
+def drafted():
+    return Domain.load("domain.toml").spec
+
+
+@pytest.mark.parametrize(
+    ("columns", "slots", "need"),
+    [
+        (BORN, ["born"], 1),
+        ({"born": ["31110", "31111.0", "29580", "9133"]}, ["born"], 1),
+        (BORN | HOMES, ["born", "zip"], 2),
+        (HOMES | {"pin": ["1111", "2222", "3333", "4444"]}, ["pin", "zip"], 2),
+        (BORN | HOMES | {"pin": ["1111", "1111", "3333", "3333"]}, ["born", "pin"], 2),
+    ],
+)
+def test_verify_takes_at_most_one_slot_that_a_household_shares(init, columns, slots, need):
+    init(PEOPLE | columns)
+    assert (drafted().verify.slots, drafted().verify.need) == (slots, need)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {},
+        {"pin": ["1111", "1111", "3333", "3333"]},
+        {"born": ["1980-01-02", "", "", ""]},
+        {"birth year": ["1980", "2010", "1975", "1977"]},
+        {"spouse dob": BORN["born"]},
+    ],
+)
+def test_what_a_household_shares_verifies_nobody(init, columns):
+    init(PEOPLE | HOMES | columns)
+    assert drafted().verify is None
+    assert "# [verify]" in Path("domain.toml").read_text()
+
+
+@pytest.mark.parametrize("title", ["SSN", "Member SSN", "PIN", "PESEL"])
+def test_a_secret_is_never_the_id(init, title):
+    init({title: ["123456781", "123456782", "123456783", "123456784"]} | PEOPLE)
+    assert (drafted().directory.id, len(drafted().secrets)) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("title", "cell"),
+    [("ssn", "XXX-XX-123{}"), ("ssn", "***-**-123{}"), ("pin_hash", "1234{}"), ("token", "12{}")],
+)
+def test_what_is_masked_or_hashed_is_left_out(init, title, cell):
+    init(PEOPLE | {title: [cell.format(n) for n in range(4)]})
+    assert [*types()] == ["first", "last"]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "options", "language"),
+    [
+        ("dob", "12/2{}/1980", [], "en-US"),
+        ("dob", "2{}/12/1980", [], "en"),
+        ("zip", "4300{}", [], "en-US"),
+        ("phone", "(614) 555-019{}", [], "en-US"),
+        ("phone", "+61 412 345 67{}", [], "en-AU"),
+        ("postcode", "LS{} 4AB", [], "en-GB"),
+        ("postcode", "1011{}", [], "en"),
+        ("zip", "4300{}", ["--language", "en-CA"], "en-CA"),
+        ("zip", "4300{}", ["--language", "pl"], "pl"),
+    ],
+)
+def test_the_region_comes_from_the_cells(init, title, cell, options, language):
+    init(PEOPLE | {title: [cell.format(n) for n in range(4)]}, *options)
+    assert drafted().language == language
+
+
+def test_one_column_of_dates_settles_another(init):
+    init(PEOPLE | {"dob": ["01/02/1980", "03/04/1990"] * 2, "created": ["12/25/2020"] * 4})
+    assert (drafted().slots["dob"].date_order, drafted().language) == ("mdy", "en-US")
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"),
+    [
+        (["AB123;AB124;AB125;AB126;AB127;AB128;AB129;AB130", "AB2"], ";"),
+        (["AB123, AB124", "AB125"], ","),
+        (["AB123 / AB124", "AB125"], "/"),
+        (["AB123/20245", "AB125/20246"], None),
+        (["AB1,2", "AB125"], None),
+    ],
+)
+def test_a_separator_is_told_from_a_part_of_a_value(init, cells, separator):
+    init(PEOPLE | {"orders": [f'"{cell}"' for cell in cells * 2]}, separator=",")
+    assert drafted().slots["orders"].separator == separator
 
 
 def test_it_never_overwrites_silently(init):

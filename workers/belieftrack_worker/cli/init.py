@@ -17,25 +17,25 @@ from belieftrack_worker.cli._options import EXISTING_FILE, option
 @click.command()
 @click.argument("source", type=EXISTING_FILE)
 @option("--out", type=NEW_FILE, default="domain.toml", help="The domain file to write.")
-@option("--language", default="en", help="The language that callers speak.")
+@option("--language", help="That callers speak, such as en-US. By default, as the file suggests.")
 @option(
     "--date-order",
     type=click.Choice(get_args(DateOrder)),
     help="For dates such as 01/02/1980, where the column does not settle it.",
 )
 @option("--encoding", default="utf-8-sig", help="Of a CSV file, such as cp1252 or utf-16.")
-@option("--table", help="Of a SQLite file that has several.")
+@option("--table", help="The sheet of a workbook, or the table of a SQLite file, that has several.")
 @force_option
 def command(
     source: Path,
     out: Path,
-    language: str,
+    language: str | None,
     date_order: DateOrder | None,
     encoding: str,
     table: str | None,
     force: bool,
 ) -> None:
-    """Draft a domain file from the columns of a CSV, Parquet or SQLite file of customers."""
+    """Draft a domain file from the columns of a CSV, Excel, Parquet or SQLite file."""
     from belieftrack.domain.cells import read_sample
     from belieftrack.offline.draft import draft_domain
 
@@ -51,7 +51,7 @@ def command(
         # There is no domain file yet to hold these settings.
         advice = re.sub(r"set `(encoding|table)`.*? in \[directory]", r"give --\1", str(error))
         raise DomainError(advice) from None
-    draft = draft_domain(sample, directory, language, date_order, date.today().year)
+    draft = draft_domain(sample, directory, folder, language, date_order, date.today().year)
     out.write_bytes(draft.text.encode())
 
     width = max(map(len, draft.uses))
@@ -59,7 +59,8 @@ def command(
         click.echo(f"  {title:{width}}  {use}")
     try:
         # The draft saw only the first rows. This checks them all, and caches the index.
-        rows = len(Domain.load(out).directory or ())
+        indexed = Domain.load(out).directory
     except DomainError as error:
         raise DomainError(f"Wrote {out}, but it or the directory needs a change: {error}") from None
-    click.echo(f"Wrote {out} for {rows:,} listings. Next: belieftrack try {shlex.quote(str(out))}")
+    size = indexed.listings if indexed else 0
+    click.echo(f"Wrote {out} for {size:,} listings. Next: belieftrack try {shlex.quote(str(out))}")

@@ -1,49 +1,35 @@
-"""What a column is good for, judged by its cells and then by its title."""
+"""A column of the sample: the words of its title, and the values in its cells."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import log
 from typing import get_args
 
-from belieftrack.domain import Slot
 from belieftrack.domain.cells import NOTHING
 from belieftrack.domain.dates import DateError, normalise_dates
 from belieftrack.domain.spec import DateOrder
-from belieftrack.errors import DomainError
-from belieftrack.limits import MAX_VALUE_LENGTH
-from belieftrack.slot_types import TypeName
+from belieftrack.languages.symbols import unaccented
 
-_MOST = 0.9  # the share of cells that must fit, since real columns hold strays
-_SOME = 1 / 3
+MOST = 0.9  # the share of cells that must fit, since real columns hold strays
+SOME = 1 / 3  # under a date's title the other cells are faults, which loading the directory names
+PROBED = 200  # values, where a test is slow
+ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 
-# Words in titles.
-_BIRTH = "dob|birth.*|born|bday|urodzenia"
-_DATE = f"{_BIRTH}|date|data|day"
-_DIGITS = "zip.*|post.*|.*phone|tel|telefon|mobile|cell|account|number|no|kod|code|pesel"
-_NAME = ".*name|first|last|given|family|imi[eę]|nazwisko"
-_PLACE_OR_FIRM = (
-    "(home)?town|city|village|county|region|country|street|company|firm|employer"
-    "|miasto|miejscowo[sś][cć]|ulica|firma"
+# Words in titles, which are compared in lower case and with no accents.
+BIRTH = "dob|birth(date|day)?|dateofbirth|born|bday|urodzenia|ur"
+NAME = ".*name|first|last|given|family|imie|nazwisko"
+PLACE_OR_FIRM = (
+    "(home)?town|city|village|county|region|state|province|country|street|company|firm|employer"
+    "|site|store|branch|clinic|miasto|miejscowosc|wojewodztwo|ulica|firma"
 )
-_NEVER_A_NAME = f"(?!street)({_NAME}|{_PLACE_OR_FIRM}|id|dob|customer|client|caller|contact)"
-_UNSAID_TITLES = {
-    "passw.*|pwd|pin|cvv|cvc|secret|token|hash|ssn|has[lł]o": "a secret, which beliefs would show",
-    "notes?|comments?|remarks|description|uwagi": "free text",
-    "created|updated|modified|deleted|joined|signup|registered|since|login|seen": "bookkeeping",
-    "balance|amount|price|total|spend|revenue|score|value|count|calls|weight|lat|latitude|lon|lng"
-    "|longitude": "a measurement",
-    "status|tier|segment|gender|sex|title|salutation|flag|consent|language|locale": "a category",
-}
-_UNSAID_CELLS = {
-    r"\S+@\S+\.\S+": "e-mail addresses, which recognisers do not hear well",
-    r"(https?://|www\.)\S+": "web addresses",
-    r"(?=.*\d)\S{24,}": "machine identifiers",
-    r"(?i)true|false|yes|no|[yntf01]": "a flag",
-    r"\S{8,10}[T ](?!00:00(:00)?\b)\d\d?:\d\d.*": "timestamps",
-    r"[-+]?[$€£]?\d[\d, ]*[.,]\d{1,2}|[$€£]\d+|\d+ ?%": "amounts",
-    r"(\S+ ){8,}\S+": "free text",
-}
+
+# Cells.
+EMAIL = r"[^\s@]+@[^\s@]+\.[^\s@]+"
+PHONE = r"(?i)(?=(\D*\d){7})\+?[\d ().-]+( ?(ext\.?|x|#) ?\d+)?"
+_ITEM = rf"{PHONE}|{EMAIL}|(?=.*\d)[\w-]{{5,}}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,124 +43,70 @@ class Column:
         return re.findall(r"[^\W_]+", spaced.casefold())
 
     @cached_property
+    def wording(self) -> str:
+        """The title as patterns see it: "Imię2" is "imie 2"."""
+        return " ".join(re.findall(r"\d+|[^\W\d]+", unaccented(" ".join(self.words))))
+
+    @cached_property
+    def filled(self) -> list[str]:
+        """Data frames write a column of whole numbers with gaps as 90210.0."""
+        cells = (cell for cell in self.cells if cell.casefold() not in NOTHING)
+        return [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in cells]
+
+    @property
+    def fill(self) -> float:
+        return len(self.filled) / len(self.cells)
+
+    @cached_property
+    def separator(self) -> str | None:
+        """Commas and slashes are also parts of values, so only their pieces can show them."""
+        for mark in ";|,/":
+            lists = [cell for cell in self.filled if mark in cell]
+            if mark in ";|" and len(lists) > 0.02 * len(self.filled):
+                return mark
+            pieces = _pieces(lists, mark)
+            are_items = mostly(bool(re.fullmatch(_ITEM, piece)) for piece in pieces)
+            # AB123/45678 is one code, unless such pieces also stand alone.
+            if are_items and (mark != "/" or len(lists) < MOST * len(self.filled)):
+                return mark
+        return None
+
+    @cached_property
     def values(self) -> list[str]:
-        return list(dict.fromkeys(cell for cell in self.cells if cell.casefold() not in NOTHING))
+        pieces = _pieces(self.filled, self.separator) if self.separator else self.filled
+        return list(dict.fromkeys(pieces))
+
+    @cached_property
+    def dates(self) -> list[str]:
+        return [*filter(_is_date, self.values)]
+
+    @cached_property
+    def date_share(self) -> float:
+        probed = [] if self.separator else self.values[:PROBED]
+        return sum(map(_is_date, probed)) / max(len(probed), 1)
+
+    @property
+    def information(self) -> float:
+        """What a caller's answer tells of their row, on average and in nats."""
+        counts = Counter(self.filled).values()
+        return sum(n * log(len(self.filled) / n) for n in counts) / len(self.cells)
 
     def titled(self, pattern: str) -> bool:
-        return any(re.fullmatch(pattern, word) for word in self.words)
+        return bool(re.search(rf"\b({pattern})\b", self.wording))
 
     def holds(self, pattern: str) -> bool:
-        return _mostly(bool(re.fullmatch(pattern, value)) for value in self.values)
+        return mostly(bool(re.fullmatch(pattern, value)) for value in self.values)
 
 
-def lack_header(columns: list[Column]) -> bool:
-    """Whether the titles are, or could well be, the first customer's cells."""
-    wordless = sum(not column.titled(r".*[^\W\d].*") for column in columns)
-    if wordless * 3 >= len(columns) or any(map(_has_cell_for_title, columns)):
-        return True
-    # A row of names is told from a header only by its words, or by how it is written.
-    return not any(
-        column.titled(_NEVER_A_NAME) or _style(column.title) not in map(_style, column.values)
-        for column in columns
-        if column.values
-    )
+def _pieces(cells: list[str], separator: str) -> list[str]:
+    return [piece.strip() for cell in cells for piece in cell.split(separator) if piece.strip()]
 
 
-def _style(text: str) -> tuple[bool, bool, bool]:
-    return text.islower(), text.isupper(), bool(re.search(r"[\d_]", text))
+def _is_date(text: str) -> bool:
+    return any(are_dates([text], order, 1900) for order in ORDERS)
 
 
-def _has_cell_for_title(column: Column) -> bool:
-    """Whether the title is an e-mail address, or a code, number or date like those below it."""
-    if re.fullmatch(r"\S+@\S+\.\S+", column.title):
-        return True
-    # "Line 1" and "2024" are titles.
-    numbered = re.search(r"\d.*\d", re.sub(r"^(19|20)\d\d$|[^\W\d]{3,} ?\d+$", "", column.title))
-    return bool(numbered) and _form(column.title) in map(_form, column.values)
-
-
-def _form(text: str) -> str:
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text))
-
-
-def find_id(columns: list[Column]) -> Column | None:
-    """A column that tells the rows apart, and whose title or place says that it is meant to."""
-    size = len(set(zip(*(column.cells for column in columns), strict=True)))
-    unique = [c for c in columns if len(set(c.cells)) == size and all(c.cells)]
-    likely = [
-        *(c for c in unique if c.titled("(cust|customer|user|client)?id|uuid|guid|key|pk")),
-        *(c for c in unique if _is_reference(c) and c.holds(r"\S*\d\S*")),
-        *(c for c in unique if c is columns[0] and c.holds(r"\d+") and not c.titled(_DIGITS)),
-    ]
-    return likely[0] if likely else None
-
-
-def find_weight(columns: list[Column]) -> Column | None:
-    counts = (c for c in columns if c.titled("calls|frequency") or c.words == ["call", "count"])
-    return next((c for c in counts if c.holds(r"\d+([.,]\d+)?")), None)
-
-
-def why_unsaid(column: Column, is_id: bool) -> str | None:
-    """Why a caller would not be asked for it, if so."""
-    values = column.values
-    if not values:
-        return "empty"
-    if len(values) == 1 and len(column.cells) > 2 and all(column.cells):
-        return "the same in every row"
-    if (is_id or column.titled("id|uuid|guid")) and not _is_reference(column):
-        return "an internal id"
-    if max(map(len, values)) > MAX_VALUE_LENGTH:
-        return "free text"
-    for pattern, reason in _UNSAID_TITLES.items():
-        if column.titled(pattern) and not column.titled(f"{_BIRTH}|name"):
-            return reason
-    return next((reason for form, reason in _UNSAID_CELLS.items() if column.holds(form)), None)
-
-
-def guess_slot(column: Column, date_order: DateOrder | None, this_year: int) -> Slot:
-    # A column of bare digits can pass for dates by chance.
-    if column.titled(_DATE) or not (column.holds(r"\d+") or column.titled(_DIGITS)):
-        orders = get_args(DateOrder)
-        dates = [v for v in column.values if any(_read_dates([v], o, 1900) for o in orders)]
-        # Under a date's title the other cells are faults, which loading the directory will name.
-        share = _SOME if column.titled(_DATE) else _MOST
-        if dates and len(dates) >= share * len(column.values):
-            return _date_slot(column, dates, date_order, this_year)
-    return Slot(column.title, _guess_type(column))
-
-
-def _guess_type(column: Column) -> TypeName:
-    if column.holds(r"(?i)\d\d?:\d\d(:\d\d)? ?([ap]m)?"):
-        return "time"
-    if column.holds(r"\+?[\d ().-]+"):
-        padded = any(len(value) > 1 and value[0] == "0" for value in column.values)
-        return "number" if column.holds(r"\d{1,3}") and not padded else "digits"
-    # Digits, and no run of letters long enough to be a word.
-    if column.holds(r"(?=.*\d)(?!.*[^\W\d_]{5})(?!.*[a-z]{3} )[\w /.#-]{1,20}"):
-        return "code"
-    if column.titled(_PLACE_OR_FIRM):
-        return "phrase"
-    if column.holds(r"[^\W\d_]+([ '\u2019.-]+[^\W\d_]+){0,3}\.?") and (
-        column.titled(_NAME) or _mostly(value[0].isupper() for value in column.values)
-    ):
-        return "name"
-    return "phrase"
-
-
-def _date_slot(column: Column, dates: list[str], order: DateOrder | None, this_year: int) -> Slot:
-    """Sets `date_order` and `first_year` only where the cells leave them open."""
-    first_year = this_year - (99 if column.titled(_BIRTH) else 50)
-    for wanted in (None, None), (None, first_year), (order, None), (order, first_year):
-        if _read_dates(dates, *wanted):
-            return Slot(column.title, "date", date_order=wanted[0], first_year=wanted[1])
-    if not any(_read_dates(dates, each, first_year) for each in get_args(DateOrder)):
-        raise DomainError(f"The dates in `{column.title}` mix day first with month first")
-    raise DomainError(
-        f"The dates in `{column.title}` can be read in two ways. Give --date-order dmy or mdy"
-    )
-
-
-def _read_dates(texts: list[str], order: DateOrder | None, first_year: int | None) -> bool:
+def are_dates(texts: list[str], order: DateOrder | None, first_year: int | None) -> bool:
     try:
         normalise_dates(texts, order, first_year)
     except DateError:
@@ -182,13 +114,10 @@ def _read_dates(texts: list[str], order: DateOrder | None, first_year: int | Non
     return True
 
 
-def _is_reference(column: Column) -> bool:
-    """A number that is printed on a customer's letters."""
-    return column.titled("account|acct|policy|member.*|ref|reference|booking|order") or (
-        column.titled("customer|client|patient") and column.titled("number|no|num|nr")
-    )
+def shape(text: str) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", text))
 
 
-def _mostly(facts: Iterable[bool]) -> bool:
+def mostly(facts: Iterable[bool]) -> bool:
     counted = list(facts)
-    return bool(counted) and sum(counted) >= _MOST * len(counted)
+    return bool(counted) and sum(counted) >= MOST * len(counted)
