@@ -28,14 +28,15 @@ from belieftrack.offline.simulate import (
 from belieftrack.offline.wording import describe, pairs
 
 PATIENTS, CALLS, SEED = 50_000, 150, 16
-THRESHOLD, ROUNDS = 85, 2
+# Of 80, 85, 90 and 95, the lowest that keeps twins within the target: 85 accepts 6% of them.
+THRESHOLD, ROUNDS = 90, 2
 MOST_WRONG, LEAST_FOUND, MOST_TURNS = 0.01, 0.95, 3
 
 
 class Baseline:
-    def __init__(self, domain, patients, threshold=THRESHOLD):
+    def __init__(self, domain, patients):
         self.recogniser = Recogniser(domain, np.random.default_rng(SEED), CLINIC_NOISE)
-        self.threshold, self.by_date = threshold, defaultdict(list)
+        self.by_date = defaultdict(list)
         for patient in patients:
             for first in filter(None, [patient.first, patient.preferred]):
                 for last in filter(None, [patient.last, patient.maiden]):
@@ -64,7 +65,7 @@ class Baseline:
             for heard in names
         ]
         score, listing = max(scored, key=lambda pair: pair[0], default=(0, None))
-        return listing if score >= self.threshold else None
+        return listing if score >= THRESHOLD else None
 
 
 def is_listed(call):
