@@ -1,4 +1,4 @@
-"""`python -m benchmarks.identification [scores] [capture] [million] [speed]`; with none, all."""
+"""`python -m benchmarks.identification [scores] [capture] [verify] [million] [speed]`; or all."""
 
 import sys
 from pathlib import Path
@@ -9,11 +9,11 @@ import numpy as np
 from belieftrack import Tracker
 from belieftrack.offline.evaluate.calibration import calibration_error
 from belieftrack.offline.plots import GREY, figure
-from benchmarks.identification import capture, fuzzy, tracking
+from benchmarks.identification import capture, fuzzy, tracking, verifying
 from benchmarks.identification.corpus import LANGUAGES, load, source_folder
 from benchmarks.identification.scores import reliability_bins, safely_identified
 
-PARTS = ("scores", "capture", "million", "speed")
+PARTS = ("scores", "capture", "verify", "million", "speed")
 MILLION = 1_000_000
 PLOT = Path(__file__).parents[2] / "docs" / "images" / "identification-reliability.svg"
 SYSTEMS = ("belieftrack", "RapidFuzz, summed", "RapidFuzz, ratios")
@@ -87,7 +87,7 @@ def main(parts=PARTS):
         print("Skipped: set BELIEFTRACK_DATA to the folder that holds evi/")
         return
     corpora = {language: load(language) for language in LANGUAGES}
-    if {"scores", "capture", "million"} & set(parts):
+    if set(parts) - {"speed"}:
         fitted = {n: (tracking.fit_folds(c), fuzzy.fit_ratios(c)) for n, c in corpora.items()}
 
     def play(language, corpus, fuzzy_turns):
@@ -109,6 +109,10 @@ def main(parts=PARTS):
         lines = [capture.line(c.form(), fitted[name][0]) for name, c in corpora.items()]
         header = ("language", "whole profile", *corpora["en"].spec.slots)
         table("A new profile: each slot's share right, and its calibration error", header, lines)
+    if "verify" in parts:
+        lines = [verifying.line(c, fitted[name][0]) for name, c in corpora.items()]
+        header = ("language", "genuine callers", "one part of the date wrong", "another postcode")
+        table("Verified", header, lines)
     if "million" in parts:
         results = {name: play(name, c.padded(MILLION), 3) for name, c in corpora.items()}
         table("A million rows", SCORES, score_lines(results))

@@ -31,10 +31,11 @@ def count_questions(before: AdviceState, turn: Turn) -> AdviceState:
         s: views[-1] for s, views in turn.observations.items() if views[0].stated >= _VOLUNTEERED
     }
     corrected = [slot for slot, view in given.items() if view.change >= _CORRECTED]
+    for_other = "for_other" in turn.signals
     for slot in dict.fromkeys([*prompt.requested, *given, *turn.lacking]):
         earlier = asked.get(slot, UNASKED)
         is_free = slot in turn.unfinished or (slot in corrected and earlier.attempts > 0)
-        is_free |= slot not in given and bool(corrected or is_aside(turn))
+        is_free |= slot not in given and bool(corrected or is_aside(turn) or for_other)
         is_free &= earlier.excused < MAX_EXCUSES
         asked[slot] = Asked(
             earlier.attempts + (not is_free),

@@ -13,6 +13,7 @@ import numpy as np
 from belieftrack.advice.questions import Questions
 from belieftrack.advice.standing import Standing
 from belieftrack.domain import Directory, Domain
+from belieftrack.evidence.callers import telling_namesakes
 from belieftrack.messages import Accept, Advice, Confirm, GiveUp, Request
 from belieftrack.partitions import Head
 from belieftrack.partitions.head import LISTINGS, NEGLIGIBLE
@@ -35,6 +36,9 @@ class Identity:
         assert directory is not None
         self._questions, self._risk = questions, risk
         self._asked_with = {slot: slots for slots in questions.listed for slot in slots}
+        names = [slot for slot in self._asked_with if domain.types[slot].personal]
+        telling = [slot for slot in telling_namesakes(domain) if slot in self._asked_with]
+        self._of_namesakes = [*filter(None, (names, telling[:1]))]
         self._bits = {s: _bits(directory, s) * domain.types[s].audible for s in directory.slots}
 
     def advise(self, standing: Standing) -> Advice:
@@ -50,6 +54,10 @@ class Identity:
                 return questions.request(self._asked_with[slot], slot, standing, alike=False)
         if head.unlisted >= LIKELY_UNLISTED and self._has_had_a_chance(standing):
             return _UNLISTED
+        for slots in self._of_namesakes if standing.background.namesake else ():
+            is_new = not any(standing.asked(slot).attempts for slot in slots)
+            if is_new and questions.can_request(slots[0], standing):
+                return Request(self._asked_with[slots[0]].copy())
         return self._ask(standing, max(1 - first.p, _TINY))
 
     def _accept(self, standing: Standing) -> Advice:

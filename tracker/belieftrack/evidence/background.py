@@ -88,7 +88,8 @@ class Priors:
 
     def _facts(self, background: Background) -> list[tuple[str, str, float]]:
         facts = [(s, v, KNOWN) for s, v in background.known.items() if s in self._directory.slots]
-        if background.caller_id and (number := _NUMBER.search(background.caller_id)):
+        # A claim often comes from the number, and whoever forges one will forge both.
+        if not background.claimed and (number := _NUMBER.search(background.caller_id)):
             facts += [(slot, number[0], OWN_TELEPHONE) for slot in self._phones]
         if background.household:
             facts += [(slot, background.household, SAME_SURNAME) for slot in self._surnames]

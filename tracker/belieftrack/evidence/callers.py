@@ -15,20 +15,24 @@ from typing import NamedTuple
 
 from belieftrack.domain import Domain
 from belieftrack.evidence.background import Background
+from belieftrack.evidence.likelihood import Likelihood
 from belieftrack.evidence.observations import Evidence, SlotEvidence
 from belieftrack.evidence.verification import Verification
 from belieftrack.matching import Matcher
 from belieftrack.matching.values import SlotValues
 from belieftrack.messages import Agreement, ConceptBelief, ValueBelief
+from belieftrack.slot_types.name import Name
 
 SLIP_SHARE = 0.5  # of the other values, those that are a slip away from the row's
 RELATIVE_DIFFERS = 0.6  # in any one slot
 NAMESAKE_SHARES = 0.002  # the chance that a relative of the same name has the same birthday too
+TWINS = 0.02  # the odds of a twin, where there is reason to think of relatives
 # In surprise. With the default shares, a listing that differs cannot reach 0.99.
 DIFFERS, SAME = 4.6, 1 / 4
 GIVEN = 0.5  # a slot has an agreement once it is less likely than this to be unstated
 NEGLIGIBLE = 1e-4
 _RIVALS = 3
+_GUESSED = 30.0  # the most surprise from attempts that disagree, since few callers guess
 _MOST_SURPRISE = 1e12  # so that the product over all slots is finite
 _P = attrgetter("p")
 
@@ -53,11 +57,34 @@ class Surprises(dict[tuple[str, str], float]):
 
     def __init__(self, evidence: Evidence, known: dict[str, SlotValues]) -> None:
         self.evidence, self._known = evidence, known
+        self._guessed: dict[str, list[tuple[Likelihood, float]]] = {}
 
     def __missing__(self, pair: tuple[str, str]) -> float:
         slot, value = pair
-        self[pair] = surprise = _surprise(self._known[slot], self.evidence[slot], value)
+        known, heard = self._known[slot], self.evidence[slot]
+        self[pair] = surprise = _surprise(known, heard, value)
+        if heard.observations[1:] and len(guesses := self._guesses(slot)) > 1:
+            # No one value explains two guesses, but that is no reason to think the row's was meant.
+            apart = min([mean / each.ratio(value) for each, mean in guesses])
+            self[pair] = surprise = max(surprise, min(apart, _GUESSED))
         return surprise
+
+    def _guesses(self, slot: str) -> list[tuple[Likelihood, float]]:
+        """Of each text that led with a new value, the likelihood and its mean."""
+        if slot not in self._guessed:
+            texts = [each for each in reversed(self.evidence[slot].observations) if each.attempt]
+            distinct = {each.leader: each.likelihood for each in texts}.values()
+            means = [each.posterior(self._known[slot])[0] for each in distinct if len(distinct) > 1]
+            self._guessed[slot] = [*zip(distinct, means, strict=False)]
+        return self._guessed[slot]
+
+
+def telling_namesakes(domain: Domain) -> list[str]:
+    """The slots that tell two relatives of one name apart, as an address does not."""
+    slots, types = domain.spec.listed_slots, domain.types
+    others = [name for name in slots if not types[name].personal]
+    dates, secrets = [s for s in others if types[s].dated_cells], domain.spec.secrets
+    return dates + [name for name in secrets if name not in dates] or others
 
 
 class Callers:
@@ -68,9 +95,9 @@ class Callers:
         self._stale = directory.stale_share
         self._relatives = directory.relatives * directory.unlisted / (1 - directory.unlisted)
         self._verification = spec.verify and Verification(spec.verify)
-        others = [slot for slot, known in self._known.items() if not known.type.personal]
-        own = [s for s in others if spec.slots[s].secret or self._known[s].type.dated_cells]
-        self._tell_namesakes = own or others  # a household shares its address and its telephone
+        self._tell_namesakes = telling_namesakes(domain)
+        names = {slot: k.type for slot, k in self._known.items() if isinstance(k.type, Name)}
+        self._tell_twins = [slot for slot, kind in names.items() if kind.part != "family"]
 
     def surprises(self, evidence: Evidence) -> Surprises:
         return Surprises(evidence, self._known)
@@ -98,6 +125,8 @@ class Callers:
         if background.namesake:
             telling = [s for s in self._tell_namesakes if s in against or s not in surprises]
             relative += prod([NAMESAKE_SHARES + compared.get(slot, 1.0) for slot in telling])
+            if self._tell_twins:
+                relative += TWINS * prod([compared.get(slot, 1.0) for slot in self._tell_twins])
         return Comparison(values, surprises, stale, relative, verified)
 
     def agreement(self, heard: Surprises, row: dict[str, str]) -> dict[str, Agreement]:
@@ -145,6 +174,10 @@ def _surprise(known: SlotValues, evidence: SlotEvidence, value: str) -> float:
     surprise = mean = evidence.mean * floor / fit
     if own:
         surprise *= (1 - own) / max(1 - own * mean, NEGLIGIBLE)
+    if surprise > SAME and known.type.personal and _was_only_said(evidence):
+        # Ian for Iain is how the recogniser spells it. No relative has the same name by ear.
+        alike = [p for v, p in evidence.posterior.items() if known.type.sound_alike(v, value)]
+        surprise *= max(1 - sum(alike), NEGLIGIBLE) / max(1 - (own or 0.0), NEGLIGIBLE)
     for rival, p in islice(evidence.posterior.items(), _RIVALS if likelihood.novel > 1 else 1):
         if (lead := likelihood.named[rival] / fit) <= 1 or p < NEGLIGIBLE:
             continue
@@ -159,6 +192,10 @@ def _surprise(known: SlotValues, evidence: SlotEvidence, value: str) -> float:
         # Whoever has just said no to a value is taken at their word, whatever came before.
         surprise = max(surprise, evidence.refused.get(value, 0.0))
     return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
+
+
+def _was_only_said(evidence: SlotEvidence) -> bool:
+    return all(each.attempt and each.channel == "name" for each in evidence.observations)
 
 
 def _gain(surprises: dict[str, float], compared: int, differs: float) -> float:

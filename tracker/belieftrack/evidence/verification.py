@@ -9,9 +9,8 @@ from belieftrack.evidence.observations import NO_EVIDENCE, Evidence, Observation
 from belieftrack.evidence.turn import Prompt, Turn
 from belieftrack.messages import Choose
 
-# The chance that the caller meant the row's value, were they a stranger; and how much better
-# another value may explain an attempt. That is as much as a usual slip of a recogniser's costs.
-LEAST_MEANT, MOST_BEHIND = 0.2, 20.0
+LEAST_MEANT = 0.2  # the chance that the caller meant the row's value, were they a stranger
+_HEARD = 20.0  # the likelihood ratio of an attempt that is at least near to a value
 _VOLUNTEERED = 0.1
 
 
@@ -53,6 +52,5 @@ class Verification:
 
 
 def _gives(observation: Observation, value: str) -> bool:
-    ratio = observation.likelihood.ratio
     is_whole = observation.gives_value and not observation.unfinished
-    return is_whole and ratio(value) > max(ratio(observation.leader) / MOST_BEHIND, 1.0)
+    return is_whole and observation.likelihood.ratio(value) > _HEARD

@@ -30,6 +30,7 @@ class Attempt(Struct, frozen=True, gc=False, array_like=True):
     options: tuple[str, ...] = ()  # those that the caller was offered
     # For each symbol heard, the log of the chance that no other slot's value has it.
     free: list[float] = []
+    scored: bool = False  # whether `weights` are the recogniser's own chances
 
     @property
     def is_half(self) -> bool:

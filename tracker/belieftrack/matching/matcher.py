@@ -17,6 +17,7 @@ from belieftrack.matching.alignment import (
     ERROR_RATE,
     EXACT,
     MAX_KEY_LENGTH,
+    RANK,
     SPLIT,
     WIDTH,
     align,
@@ -36,6 +37,7 @@ LEAD, NO_LEAD = 35, 10_000  # in votes: how far a candidate may be behind the in
 CLEAN_ERROR_RATE = 0.2
 MAX_SCORE, IMPOSSIBLE = 250.0, -40.0
 _AGAINST_HINT, _OFFERED = -12.0, 3.0  # on a value that defies a hint, and on an option of a choice
+_OWN_SCORES = 0.8  # the least weight on the log of an entry's score, beside the first's
 _NICKNAME = math.log(0.1)
 _LEAST_UNPROPOSED = 0.02  # no score of a recogniser's makes one hearing of a new value certain
 _BIAS, _CONFIDENCE, _FREE, _SURPRISE, _RARITY, _LONE, _CLEAR = range(len(OTHERS))
@@ -212,6 +214,10 @@ class Matcher:
             matches.features, matches.spans, matches.confusions, np.array(attempt.free),
             calibration.vector, calibration.table, attempt.sureness, attempt.strict,
         )  # fmt: skip
+        if attempt.scored:
+            # A model that was fitted on lists with no scores knows only what their order is worth.
+            fitted = calibration.vector[_ALIGNED + RANK : matches.features.shape[1] : WIDTH].sum()
+            scores += max(_OWN_SCORES - fitted, 0.0) * matches.features[:, _ALIGNED + RANK]
         if attempt.hint or attempt.text or attempt.options:
             scores += self._remarks(
                 attempt, matches.values, matches.texts, (scores > 0) & (rates > 0)

@@ -29,7 +29,7 @@ from belieftrack.packed import (
 )
 from belieftrack.slot_types import SlotType
 
-MOST_NOVEL = 0.9
+MOST_NOVEL, _UNSHOWN = (0.9, 0.99), 10
 _RAREST = -3.0  # a column's few values cannot show that a letter is rarer than this, in nats
 _ONCE = 1.001
 _BATCH, _SAMPLE = 100_000, 3_000
@@ -169,9 +169,11 @@ class ColumnValues(SlotValues):
         self.alternatives = self.size - int(blank != UNKNOWN)
         filled = max(directory.listings - (0 if blank == UNKNOWN else float(rows[blank])), 1)
         lone = int(rows.sum(where=rows < _ONCE, dtype=np.float64).round())
-        self.novel = min(max(lone / filled, self.type.least_novel), MOST_NOVEL)
+        # A few lone values cannot show that no stranger has any of them, but a thousand nearly can.
+        most = min(max(1 - _UNSHOWN / filled, MOST_NOVEL[0]), MOST_NOVEL[1])
+        self.novel = min(max(lone / filled, self.type.least_novel), most)
         # Every count gives up a little, so a rare value gives up most.
-        self._discount = min(self.novel * filled / self.size, MOST_NOVEL)
+        self._discount = min(self.novel * filled / self.size, most)
         self._per_row = (1 - self.novel) / (
             filled - self._discount * min(self.alternatives, filled)
         )

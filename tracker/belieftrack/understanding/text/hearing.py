@@ -15,6 +15,7 @@ from belieftrack.packed import Floats
 from belieftrack.slot_types import Channel, SlotType
 from belieftrack.understanding.text.mentions import Scene
 from belieftrack.understanding.text.portions import Portion, Said
+from belieftrack.understanding.text.utterance import Utterance
 
 SPOKEN_VALUES, LITERAL_VALUES, NEGLIGIBLE = 8, 8, 1e-3
 MOST_SYMBOLS = 3_000  # in the lattices of one attempt
@@ -100,21 +101,23 @@ def hear(
     portions: list[Portion],
     said: Said,
     matcher: Matcher,
-    confidence: float,
+    utterance: Utterance,
     held: list[str],
     scene: Scene,
 ) -> Heard | None:
     """`held` are the dialog's leading values. One of them counts for any other with its key."""
     kind = matcher.known.type
     options = scene.options.get(kind.slot, [])
-    if not (attempt := attempt_at(portions, kind, confidence)):
+    if not (attempt := attempt_at(portions, kind, utterance.confidence)):
         return None
     literal = [*dict.fromkeys([v[:MAX_VALUE_LENGTH] for each in portions for v in each.values])]
     literal = literal[:LITERAL_VALUES]
     if said.hint:
         literal = [v for one in literal[:2] for v in said.hint.respellings(one, kind.language)]
     strict = not (said.asked or matcher.known.open or said.corrects)
-    attempt = replace(attempt, hint=said.hint, options=tuple(options), strict=strict)
+    attempt = replace(
+        attempt, hint=said.hint, options=tuple(options), strict=strict, scored=utterance.scored
+    )
     literal = [value for value in literal if kind.allows(value)]
     matches = matcher.search(attempt, [*options, *held, *literal], today=scene.today)
     return weigh(attempt, matches, matcher)

@@ -10,6 +10,7 @@ from belieftrack.understanding.text.hearing import Heard
 from belieftrack.understanding.text.mentions import LEAST_CHANCE, LIKELY, Mention, Scene, without
 from belieftrack.understanding.text.portions import Portion, Said, parted_by_denial, remainder
 from belieftrack.understanding.text.roles import REFUSES, Entry
+from belieftrack.understanding.text.utterance import Utterance
 
 SUREST = 0.999  # that a value which was not asked for is meant, or meant as a correction
 OPEN_QUESTION = 0.5  # the chance that the answer to an open question has any one slot in it
@@ -32,7 +33,7 @@ class Listener:
         }
 
     def hear(
-        self, slots: dict[str, Said], scene: Scene, evidence: Evidence, confidence: float
+        self, slots: dict[str, Said], scene: Scene, evidence: Evidence, utterance: Utterance
     ) -> dict[str, list[Heard]]:
         """An attempt for each channel in which each slot was given."""
         heard: dict[str, list[Heard]] = {}
@@ -43,10 +44,14 @@ class Listener:
             held = [] if matcher.known.size else [*before.posterior]
             held = [value for value in held if value not in before.refused][:_HELD]
             for portions in hearing.by_channel(said.portions, matcher.known.type.personal):
-                if one := hearing.hear(portions, said, matcher, confidence, held, scene):
+                if one := hearing.hear(portions, said, matcher, utterance, held, scene):
                     heard.setdefault(slot, []).append(one)
-        self._part_halves(heard, evidence)
+        self._part_halves(
+            [s for s, own in heard.items() if own[0].attempt.is_half], heard, evidence
+        )
         for slot, own in heard.items():
+            if slots[slot].unfinished and slot in self._known:  # a few values are unusually short
+                slots[slot].unfinished = not {*own[0].matches.exact()} & {*own[0].leaders}
             if not slots[slot].asked:
                 chance, matcher = min(slots[slot].chance, SUREST), self._matchers[slot]
                 own[:] = [hearing.by_chance(each, chance, matcher) for each in own]
@@ -82,6 +87,7 @@ class Listener:
                 portion = Portion(kind.name, kept, [value for each in own for value in each], 1.0)
                 if (one := self._among(portion, slot, confidence, chance)) and one.leaders:
                     heard[slot], slots[slot].corrects = [one], not REFUSES.isdisjoint(entry.roles)
+        self._part_halves([s for s in others if s in heard and self._types[s].personal], heard, {})
 
     def denied(self, slot: str, said: Said, confidence: float) -> str:
         """The value that the caller said is wrong, if any. A known one must be said exactly."""
@@ -102,9 +108,11 @@ class Listener:
         is_taken = mention.slot in heard or is_name or mention.denied
         return is_taken and mention.slot not in self._sharing
 
-    def _part_halves(self, heard: dict[str, list[Heard]], evidence: Evidence) -> None:
+    def _part_halves(
+        self, slots: list[str], heard: dict[str, list[Heard]], evidence: Evidence
+    ) -> None:
         """The two halves of a name are looked for among the same words, and cannot share any."""
-        halves = {s: own[0] for s, own in heard.items() if own[0].attempt.is_half}
+        halves = {slot: heard[slot][0] for slot in slots}
         if len(halves) == 2 and len({tuple(h.attempt.views) for h in halves.values()}) == 1:
             for slot, peer in zip(halves, reversed(halves), strict=True):
                 earlier, matcher = evidence.get(peer, NO_EVIDENCE), self._matchers[slot]

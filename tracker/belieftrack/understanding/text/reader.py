@@ -80,7 +80,7 @@ class TextReader:
         said, confidence = gathering.slots, utterance.confidence
         for slot in [s for s in self._verifying if s in said and said[s].has_guesses]:
             said[slot] = Said(asked=True, has_guesses=True)
-        heard = self._listener.hear(said, scene, evidence, confidence)
+        heard = self._listener.hear(said, scene, evidence, utterance)
         if not (scene.keypad and scene.asked):
             self._listener.overhear(first.entry, first.mentions, scene, confidence, said, heard)
         replies = [(each.reply, each.entry.weight) for each in read]

@@ -28,5 +28,5 @@ def surname_in(entry: Entry, name: Mention, language: Language) -> str:
 
 def has_suffix(entry: Entry, names: list[Mention], language: Language) -> bool:
     """Whether a "Jr." or the like tells of a relative with the same name."""
-    after = [word for each in names for word in entry.words[each.found.end : each.found.end + 1]]
+    after = [word for each in names for word in entry.words[each.found.end :][:2]]
     return any(word.text in language.suffixes for word in after)

@@ -19,6 +19,7 @@ _ASIDE = frozenset([*SIGNALS, "noise", "talk", "ask"])
 class Utterance(NamedTuple):
     entries: list[Entry]
     confidence: float  # the recogniser's own, or the usual if it gave none
+    scored: bool  # whether the weights are the recogniser's own chances, and not only its order
     cut_short: bool  # whether the first entry goes on beyond what was read
 
 
@@ -51,7 +52,8 @@ def read_utterance(
                 break  # the later entries are mishearings of the same aside
     total = sum([entry.weight for entry in entries.values()])
     weighed = [entry._replace(weight=entry.weight / total) for entry in entries.values()]
-    return Utterance(weighed, _confidence(scores, result.score_type), cut_short)
+    scored = result.score_type != "log" and len(scores) > 1 and all(scores)
+    return Utterance(weighed, _confidence(scores, result.score_type), scored, cut_short)
 
 
 def _confidence(scores: list[float | None], score_type: ScoreType) -> float:
