@@ -46,15 +46,31 @@ def replay(domain, events):
     return Cost(perf_counter() - start, cpu, peak * 1024 / 1e6, private * 1024 / 1e6)
 
 
-def measure(folder, rows):
+def with_maiden_names(domain):
+    """Every customer also answers to another's surname, which doubles the index."""
+    people, longer = domain.with_name("directory.csv"), domain.with_name("longer.csv")
+    with people.open() as lines, longer.open("w") as file:
+        maiden = "maiden"
+        for line in lines:
+            file.write(f"{line.rstrip()},{maiden}\n")
+            maiden = line.split(",")[1]
+    longer.replace(people)
+    text = domain.read_text().replace('column = "last"', 'columns = ["last", "maiden"]')
+    domain.write_text(text)
+
+
+def measure(folder, rows, two_columns):
     os.environ["BELIEFTRACK_CACHE_DIR"] = str(folder / "cache")
     domain = write_domain(folder, rows)
+    if two_columns:
+        with_maiden_names(domain)
     first = replay(domain, [])
     start_up = sorted(replay(domain, []) for _ in range(3))[1]
     serving = replay(domain, simulate(Domain.load(domain), DIALOGS, script=Script(shuffle=True)))
     size = sum(file.stat().st_size for file in (folder / "cache").rglob("*")) / 1e6
+    title = f"{rows:,}" + ", two surnames each" * two_columns
     return (
-        f"| {rows:,} | {first} | {first.peak:,.0f} | {size:,.0f} "
+        f"| {title} | {first} | {first.peak:,.0f} | {size:,.0f} "
         f"| {start_up} | {serving.peak:,.0f} | {serving.private:,.0f} |"
     )
 
@@ -65,9 +81,9 @@ def main(sizes=SIZES):
         "| start-up, s (CPU) | serving, peak MB | of which private |"
     )
     print("|" + " ---: |" * 7)
-    for rows in (100, *sizes):
+    for rows, two_columns in [(100, True), *((n, False) for n in sizes), (sizes[-1], True)]:
         with tempfile.TemporaryDirectory() as folder:
-            row = measure(Path(folder), rows)
+            row = measure(Path(folder), rows, two_columns)
         if rows in sizes:  # the first run only has the code compiled
             print(row, flush=True)
 

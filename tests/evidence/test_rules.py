@@ -173,9 +173,10 @@ NEAR = {
     "born": "1984-12-04",
     "account": "55120986",
 }
+FURTHER = NEAR | {"born": "1984-12-27", "account": "55120934"}
 
 
-@given(trackers, st.sampled_from([STRANGER, NEAR]), st.sampled_from(SLOTS), st.data())
+@given(trackers, st.sampled_from([STRANGER, NEAR, FURTHER]), st.sampled_from(SLOTS), st.data())
 @settings(max_examples=150)
 def test_4_nobody_is_accepted_against_a_clear_other_value(tracker, other, slot, data):
     rest = [data.draw(sayings([each], row=ROWS[1], least=0.9)) for each in SLOTS if each != slot]

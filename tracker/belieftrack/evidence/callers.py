@@ -182,16 +182,21 @@ def _surprise(known: SlotValues, evidence: SlotEvidence, value: str) -> float:
         if (lead := likelihood.named[rival] / fit) <= 1 or p < NEGLIGIBLE:
             continue
         prior = p * mean / lead
-        if likelihood.novel == 1:
+        if likelihood.novel == 1 or (rival in evidence.own and _was_parsed(evidence, rival)):
             # A parser that is sure of a value is believed, however rare the value is.
             even = prior / known.novel if rival in evidence.own else 1 / known.alternatives
             surprise += (lead - 1) * max(even - prior, 0.0)
         elif known.type.is_slip(value, rival):
-            surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value))
+            surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value, rival))
     if evidence.refused:
         # Whoever has just said no to a value is taken at their word, whatever came before.
         surprise = max(surprise, evidence.refused.get(value, 0.0))
     return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
+
+
+def _was_parsed(evidence: SlotEvidence, value: str) -> bool:
+    parses = [each for each in evidence.observations if each.gives_value and not each.attempt]
+    return any(value in each.likelihood.named for each in parses)
 
 
 def _was_only_said(evidence: SlotEvidence) -> bool:

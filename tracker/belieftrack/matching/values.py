@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import partial
+from functools import lru_cache, partial
 from math import exp
 
 import numpy as np
@@ -12,7 +12,7 @@ from belieftrack.compiled import compiled
 from belieftrack.domain import Directory, Slot
 from belieftrack.errors import DomainError
 from belieftrack.languages.names import LetterModel
-from belieftrack.languages.symbols import BASES, FOLDED, as_text
+from belieftrack.languages.symbols import BASES, CACHED_WORDS, FOLDED, as_text
 from belieftrack.matching.alignment import MAX_KEY_LENGTH
 from belieftrack.matching.cache import cached
 from belieftrack.matching.grams import Grams, index_keys, search
@@ -159,6 +159,7 @@ class ColumnValues(SlotValues):
     def __init__(self, name: str, slot: Slot, kind: SlotType, directory: Directory) -> None:
         self._name, self._directory = name, directory
         super().__init__(slot, kind)
+        self._also_called = lru_cache(CACHED_WORDS)(self._look_up_names)
 
     def _read(self, slot: Slot) -> None:
         directory, codes = self._directory, self._directory.code_range(self._name)
@@ -193,6 +194,9 @@ class ColumnValues(SlotValues):
 
     def also_called(self, value: str) -> list[str]:
         """The column's values of which this is a nickname, or the other way round."""
+        return self._also_called(value)
+
+    def _look_up_names(self, value: str) -> list[str]:
         names = self.type.other_names(value)
         names = [cased for name in names for cased in (name.title(), name.upper(), name)]
         places = self.places(names).tolist() if names else []

@@ -207,8 +207,8 @@ class SlotType(ABC):
         """Whether two different values are as near as a slip of the tongue or the keyboard."""
         return OSA.distance(self.key(one), self.key(other), score_cutoff=1) <= 1
 
-    def slips(self, value: str) -> float:
-        """The prior of all the values that are so near to this one."""
+    def slips(self, value: str, other: str) -> float:
+        """The prior of all the values that are as near to this one as the other is."""
         return len(plain(value)) * self.alphabet * self.prior(value)
 
     def contradicts(self, text: str, value: str) -> bool:

@@ -133,7 +133,7 @@ class Date(Quantity):
             return 1 / (_CENTURY if self.lengths else 4 * _YEAR)
         return 1 / self._days
 
-    def slips(self, value: str) -> float:
+    def slips(self, value: str, other: str) -> float:
         return 30 * self.prior(value)
 
     def _key_of_text(self, value: str) -> str:

@@ -1,8 +1,11 @@
 """Codes and strings of digits, which are said a symbol at a time."""
 
 from functools import cache, cached_property
+from math import comb
 from string import ascii_uppercase, digits
 from typing import ClassVar
+
+from rapidfuzz.distance import OSA
 
 from belieftrack.languages.lattice import keyed, one_by_one
 from belieftrack.languages.words import Word
@@ -21,6 +24,7 @@ class Dictated(SlotType):
     in_pieces = exact_cells = whole_cells = True
     fickle = 0.003
     symbols: ClassVar[str]
+    most_slips: ClassVar[int] = 3
 
     def _prepare(self) -> None:
         self._letters = not self.symbols.isdigit()
@@ -64,6 +68,17 @@ class Dictated(SlotType):
             return free
         odds = _FORBIDDEN if not self.allows(value) else _CHECK_ODDS if self._check else 1.0
         return odds * ((self.rules.pattern and self.guide.prior(self.key(value))) or free)
+
+    def is_slip(self, one: str, other: str) -> bool:
+        """Numbers that were issued together differ only in a few places."""
+        return self._distance(one, other) <= min(self.most_slips, max(len(one) // 2, 1))
+
+    def slips(self, value: str, other: str) -> float:
+        errors = max(self._distance(value, other), 1)
+        return float(comb(len(self.key(value)), errors) * self.alphabet**errors * self.prior(value))
+
+    def _distance(self, one: str, other: str) -> int:
+        return OSA.distance(self.key(one), self.key(other))
 
     def _found(self, start: int, end: int, symbols: str, words: list[Word]) -> Found:
         value = self._value(symbols, words[:start])

@@ -3,12 +3,13 @@
 import re
 from copy import copy
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import exp, log
 from typing import Literal
 
+from belieftrack.languages import Language
 from belieftrack.languages.names import is_common, log_prior, name_list, name_odds, nicknames
-from belieftrack.languages.symbols import plain
+from belieftrack.languages.symbols import CACHED_WORDS, plain
 from belieftrack.languages.words import OPEN_ROLES, Word
 from belieftrack.slot_types.base import Form, Found, Hearing, ShortForms
 from belieftrack.slot_types.edits import edit_part, is_denied
@@ -130,21 +131,7 @@ class Name(Worded):
         return max(exp(self.log_prior(value)), _LEAST)
 
     def log_prior(self, value: str) -> float:
-        names, keys = self.language.file.names, [*map(plain, re.split("[ -]", value[:80]))]
-        given, family = name_list(names.given), name_list(names.family)
-        if self.part == "whole":
-            first = log_prior(keys[0], given)
-            if not keys[1:]:
-                return max(first, log_prior(keys[0], family)) + log(0.2)
-            rest = sum([log_prior(key, family) for key in keys[1:]])
-            return first + rest + _FURTHER_WORD * (len(keys) - 2)
-        own = given if self.part == "given" else family
-        joined = log_prior("".join(keys), own)
-        if not keys[1:]:
-            return joined
-        return max(
-            joined, sum([log_prior(key, own) + _FURTHER_WORD for key in keys]) - _FURTHER_WORD
-        )
+        return _log_prior(value[:80], self.part, self.language)
 
     def rarity(self, value: str) -> float:
         """In nats, as either half of a name."""
@@ -197,3 +184,20 @@ class Name(Worded):
             if (before or after) and could and -2 < odds[place] <= 0:
                 odds[place] = 0.1
         return odds
+
+
+@lru_cache(CACHED_WORDS)
+def _log_prior(value: str, part: Part, language: Language) -> float:
+    names, keys = language.file.names, [*map(plain, re.split("[ -]", value))]
+    given, family = name_list(names.given), name_list(names.family)
+    if part == "whole":
+        first = log_prior(keys[0], given)
+        if not keys[1:]:
+            return max(first, log_prior(keys[0], family)) + log(0.2)
+        rest = sum([log_prior(key, family) for key in keys[1:]])
+        return first + rest + _FURTHER_WORD * (len(keys) - 2)
+    own = given if part == "given" else family
+    joined = log_prior("".join(keys), own)
+    if not keys[1:]:
+        return joined
+    return max(joined, sum([log_prior(key, own) + _FURTHER_WORD for key in keys]) - _FURTHER_WORD)

@@ -22,6 +22,7 @@ class Phone(Dictated):
     """In E.164. A number of the language's own regions is compared without its prefix."""
 
     name, symbols, least_novel = "phone", digits, 0.9
+    most_slips = 2  # neighbours share all but the last four digits anyway
 
     def _prepare(self) -> None:
         self._letters = False

@@ -35,7 +35,7 @@ class Worded(SlotType):
         near = OSA.distance(one, other, score_cutoff=3) <= min(3, len(one) * 3 // 4)
         return near and not self.sound_alike(one, other)
 
-    def slips(self, value: str) -> float:
+    def slips(self, value: str, other: str) -> float:
         return 0.005
 
 

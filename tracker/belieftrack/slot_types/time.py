@@ -106,7 +106,7 @@ class Time(Quantity):
     def prior(self, value: str) -> float:
         return 1 / 300
 
-    def slips(self, value: str) -> float:
+    def slips(self, value: str, other: str) -> float:
         return 10 * self.prior(value)
 
     def _mark(self, words: list[Word], place: int) -> str | None:

@@ -29,6 +29,8 @@ class Parts:
         self._listed = self._contents(values)
 
     def having(self, entry: Entry, options: list[str]) -> str:
+        if not (options or self._listed):
+            return ""
         said = {self._kind.language.sound(w.text) for w in entry.words if not w.role}
         if not said or "not" in entry.roles:
             return ""

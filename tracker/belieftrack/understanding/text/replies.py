@@ -23,6 +23,8 @@ Reply = dict[tuple[str, ...], tuple[float, float]]  # the slots that it is about
 
 def reply_of(entry: Entry, mentions: list[Mention], changed: set[str], prompt: Prompt) -> Reply:
     """`changed` are the slots to which the entry gives another value than the one read out."""
+    if not prompt.confirmed and entry.roles.isdisjoint(["yes", "no"]):
+        return {}
     confirmed, words = tuple(prompt.confirmed), without(entry, mentions).words
     changed_here = tuple([slot for slot in confirmed if slot in changed])
     reply: Reply = {}
