@@ -176,6 +176,16 @@ def test_a_relative_who_is_in_no_row_is_not_taken_for_one_who_is(clinic, name, b
     assert not any(isinstance(belief.advice, Accept) for belief in beliefs)
 
 
+@pytest.mark.parametrize("text", ["Irene Novak. My son has a rash.", "Irene Novak, Oscar's mom"])
+def test_a_name_beside_talk_of_a_relative_is_not_enough(clinic, text):
+    assert isinstance(talk(clinic, ("first last", text)).advice, Request)
+
+
+def test_the_year_of_a_birthday_may_follow(guarded):
+    _, half, *_, last = followed(guarded, "first last", "Irene Novak", "April 12", "1979", "60614")
+    assert (half.advice, last.advice.listing) == (Request(["born"], more=True), "mother")
+
+
 def test_enough_slots_verify(guarded):
     *earlier, last = followed(guarded, "first last", "Irene Novak", "April 12, 1979", "60614")
     assert [belief.advice for belief in earlier] == [Request(["born"]), Request(["zip"])]
@@ -195,6 +205,7 @@ def test_a_customer_who_has_moved_is_verified_by_the_rest(guarded):
         [("pin", "4411")],
         [("pin", "441")],
         [("pin", "1234 or 4410")],
+        [("born", "April 12, 1979 or 80")],
         [("pin", "1234 4410 7777")],
         [("pin", "1234"), ("pin", "1234"), ("pin", "4410")],
         [("first", "Irene 1234 4410 7777")],
@@ -277,3 +288,10 @@ def test_a_name_that_sounds_the_same_agrees_until_it_is_spelled(clinic):
     assert talk(clinic, heard).agreement["first"] == "same"
     spelling = [{"act": "request", "slots": ["first"], "spell": True}]
     assert talk(clinic, heard, (spelling, "V I K T O R")).agreement["first"] != "same"
+
+
+@pytest.mark.parametrize("year", range(1901, 2000, 10))
+def test_a_clear_other_year_differs_whichever_digits_are_often_confused(clinic, year):
+    heard = [{"text": f"February 2, {year}", "score": 0.9}]
+    belief = talk(clinic, ("first last", "Victor Amato"), ("born", heard))
+    assert belief.agreement["born"] == ("same" if year == 1951 else "differs")

@@ -40,6 +40,8 @@ def test_a_yes_accepts(text):
         "is that correct?",
         "I heard 7302 5519, is that right?",
         "good morning",
+        "Okay, never mind.",
+        "yes, hello? can you hear me?",
         "can you book me a good table",
         "yes " * 120 + "but it is wrong",
     ],
@@ -193,3 +195,29 @@ def test_a_shared_word_is_no_match():
     tracker = form_tracker(reason={"values": ["delivered twice", "wrong colour", "too small"]})
     assert leaders(talk(tracker, ("reason", "it was delivered broken"))) == {}
     assert leaders(talk(tracker, ("reason", "it's the wrong colour"))) == {"reason": "wrong colour"}
+
+
+VISIT = form_tracker("en-US", day={"type": "date"}, time={"type": "time"})
+NOW = {"context": {"now": "2027-01-04T10:00:00-05:00"}}
+
+
+@pytest.mark.parametrize(
+    ("tracker", "slots", "text", "values"),
+    [
+        (VISIT, "day time", "Thursday the 21st at 9 AM", ["2027-01-21", "09:00"]),
+        (VISIT, "day time", "2/9 at 4 PM", ["2027-02-09", "16:00"]),
+        (VISIT, "time", "2 PM won't work", []),
+        (VISIT, "time", "anything but noon", []),
+        (ACCOUNT, "account", "One second. 73025519.", ["73025519"]),
+        (ACCOUNT, "account", "it used to be 11223344, now it's 73025519", ["73025519"]),
+        (form_tracker(why={"values": ["lost my card", "moved"]}), "why", "I haven't moved", []),
+    ],
+)
+def test_only_what_is_meant_is_taken(tracker, slots, text, values):
+    assert [*leaders(talk(tracker, (slots, text, NOW))).values()] == values
+
+
+def test_a_weekday_may_only_repeat_the_date_that_was_read_out():
+    values = {"day": "2027-01-21", "time": "09:00"}
+    turns = ("day time", "January 21st at 9 AM", NOW), (confirm(**values), "yes, Thursday")
+    assert talk(VISIT, *turns).advice == Accept(values=values)

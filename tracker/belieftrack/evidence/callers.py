@@ -9,7 +9,7 @@ than the row's does.
 """
 
 from itertools import islice
-from math import prod
+from math import exp, prod
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -26,12 +26,14 @@ from belieftrack.slot_types.name import Name
 SLIP_SHARE = 0.5  # of the other values, those that are a slip away from the row's
 RELATIVE_DIFFERS = 0.6  # in any one slot
 NAMESAKE_SHARES = 0.002  # the chance that a relative of the same name has the same birthday too
-TWINS = 0.02  # the odds of a twin, where there is reason to think of relatives
+# Where there is reason to think of relatives, the odds of one with the same name, and of a twin.
+NAMESAKE, TWINS = 0.25, 0.02
 # In surprise. With the default shares, a listing that differs cannot reach 0.99.
 DIFFERS, SAME = 4.6, 1 / 4
 GIVEN = 0.5  # a slot has an agreement once it is less likely than this to be unstated
 NEGLIGIBLE = 1e-4
 _RIVALS = 3
+_SURE = 4.0  # the model's confusions are those of a recogniser that gave no scores
 _GUESSED = 30.0  # the most surprise from attempts that disagree, since few callers guess
 _MOST_SURPRISE = 1e12  # so that the product over all slots is finite
 _P = attrgetter("p")
@@ -124,7 +126,9 @@ class Callers:
         relative *= self._relatives
         if background.namesake:
             telling = [s for s in self._tell_namesakes if s in against or s not in surprises]
-            relative += prod([NAMESAKE_SHARES + compared.get(slot, 1.0) for slot in telling])
+            relative += NAMESAKE * prod(
+                [NAMESAKE_SHARES + compared.get(slot, 1.0) for slot in telling]
+            )
             if self._tell_twins:
                 relative += TWINS * prod([compared.get(slot, 1.0) for slot in self._tell_twins])
         return Comparison(values, surprises, stale, relative, verified)
@@ -187,11 +191,19 @@ def _surprise(known: SlotValues, evidence: SlotEvidence, value: str) -> float:
             even = prior / known.novel if rival in evidence.own else 1 / known.alternatives
             surprise += (lead - 1) * max(even - prior, 0.0)
         elif known.type.is_slip(value, rival):
+            if not known.type.by_sound:  # a name may be well heard, and yet be spelled otherwise
+                lead *= exp(_SURE * max(_sureness(evidence, rival) - _sureness(evidence, value), 0))
             surprise += SLIP_SHARE * (lead - 1) * prior / (prior + known.type.slips(value, rival))
     if evidence.refused:
         # Whoever has just said no to a value is taken at their word, whatever came before.
         surprise = max(surprise, evidence.refused.get(value, 0.0))
     return surprise if surprise < _MOST_SURPRISE else _MOST_SURPRISE
+
+
+def _sureness(evidence: SlotEvidence, value: str) -> float:
+    """The recogniser's, beyond the usual, in the texts that gave this value."""
+    texts = [each.attempt for each in evidence.observations if each.leader == value]
+    return max([0.0, *[each.sureness for each in texts if each]])
 
 
 def _was_parsed(evidence: SlotEvidence, value: str) -> bool:

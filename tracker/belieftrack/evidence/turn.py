@@ -52,7 +52,7 @@ class Turn(Struct, frozen=True, gc=False):
     lacking: tuple[str, ...] = ()  # the slots of which the caller has no value to give
     unfinished: tuple[str, ...] = ()  # those whose value they are in the middle of
     household: str = ""  # the surname of a caller who speaks for another
-    namesake: bool = False  # whether they gave a name with "Jr." or the like
+    namesake: bool = False  # whether a name came with "Jr.", or with talk of a relative
 
 
 def values_given(groups: list[Group]) -> dict[str, dict[str, float]]:

@@ -68,6 +68,8 @@ class Language:
         remarks = [pattern.pattern for pattern in (self.hints | self.parts).values()]
         self.any_remark = re.compile("|".join(remarks))
         self.suffixes = frozenset(file.names.suffixes.split())
+        self.kin = frozenset(file.names.kin.split())
+        self.rejection = whole_words(file.rejections)
         self.introduction = re.compile(rf"(?<!\S)(?:{file.names.introductions})$")
         self.as_in = whole_words(file.as_in)
         self.choices = [whole_words(pattern) for pattern in (*file.choices, file.last_choice)]

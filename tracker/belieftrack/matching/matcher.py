@@ -279,11 +279,9 @@ def _score(
     scores, rates = np.zeros(len(features)), np.ones(len(features))
     for number, row in enumerate(features):
         row[_BIAS], row[_CONFIDENCE] = 1.0, sureness
-        # Entries differ a little in length, so a value's outermost symbols may lie on another's.
-        first, end = spans[number, 0], spans[number, 1]
-        slack = int(len(row) > _ALIGNED + WIDTH and end - first > 2)
-        for place in range(first + slack, min(end - slack, len(free))):
-            row[_FREE] = min(row[_FREE], free[place])
+        # Entries differ in length, and spellings too, so a value's ends may lie on another's.
+        middle = (spans[number, 0] + spans[number, 1] - 1) // 2
+        row[_FREE] = free[middle] if 0 <= middle < len(free) else 0.0
         score = 0.0
         for column in range(len(row)):
             score += weights[column] * row[column]

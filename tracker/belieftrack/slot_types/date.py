@@ -54,7 +54,14 @@ class Date(Quantity):
     def quantities(self, words: list[Word], hearing: Hearing) -> list[Found]:
         needs_year = self._needs_year
         today, sketch = hearing.today, self._calendar.sketch(words)
-        found = sketch.scan(DATES, lambda match: self._calendar.read(match, today, needs_year))
+
+        def read(match: re.Match[str]) -> list[str] | None:
+            with suppress(ValueError):  # "yes, Tuesday" is the Tuesday that was read out
+                if match[0] == f"w{date.fromisoformat(hearing.held).weekday()} ":
+                    return [hearing.held]
+            return self._calendar.read(match, today, needs_year)
+
+        found = sketch.scan(DATES, read)
         return [
             each._replace(unfinished=needs_year and all(v.startswith("--") for v in each.values))
             for each in found

@@ -72,7 +72,8 @@ class Email(SlotType):
                 found.append(self._allowed(Found(start, end, values, Form.SHOWN), hearing))
             elif hearing.due and end == len(words):
                 found.append(Found(start, end, [], unfinished=True))
-        if not found and hearing.due and (match := _BEGUN.search(kinds)):
+        match = _BEGUN.search(kinds) if hearing.due and not found else None
+        if match and (match[0][1:] or not hearing.held):  # one word is a remark on what was held
             return [Found(chunks[match.start()].start, len(words), [], unfinished=True)]
         return found
 

@@ -140,6 +140,11 @@ class Name(Worded):
     def could_be(self, word: Word) -> bool:
         return not word.role or self._word_odds(word) > _HAS_ROLE - 3
 
+    def is_listed(self, word: Word) -> bool:
+        """Whether it is written as a name is, and is a given name, as Will is."""
+        given = name_list(self.language.file.names.given).by_key
+        return word.raw.istitle() and len(word.text) > 2 and word.text in given
+
     def _word_odds(self, word: Word) -> float:
         odds = name_odds(word.text, self.language)
         if not word.role:

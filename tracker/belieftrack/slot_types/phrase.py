@@ -53,6 +53,7 @@ class Phrase(Worded):
             spelled = max(stretches(words, self.language), key=lambda s: len(s[2]), default=None)
             return [Found(spelled[0], spelled[1], [spelled[2]])] if spelled else []
         found, start, end = list[Found](), -1, -1
+        is_first = not (hearing.held or self.lengths)
         for place, word in enumerate([*words, Word("", role="fix")]):
             # In "Maple Street" and "room one" the last word has lost its role.
             goes_on = (
@@ -61,12 +62,7 @@ class Phrase(Worded):
             if not word.role or (goes_on and start >= 0):
                 start, end = place if start < 0 else start, place + 1
             elif start >= 0 and _ends_phrase(word):
-                if (
-                    not hearing.held
-                    and place == len(words)
-                    and not found
-                    and is_denied(words, start)
-                ):
+                if is_first and place == len(words) and not found and is_denied(words, start):
                     # With nothing to deny, "can't find my order" is what the caller came to say.
                     start = max([at for at in range(start) if words[at].role == "not"])
                 text = " ".join([each.text for each in words[start:end]])

@@ -15,7 +15,7 @@ from belieftrack.languages.words import OPEN_ROLES, Word
 _SURE, _NAMED, _MISHEARD, _FILLER, _OTHER = "s", "n", "m", "f", " "
 _RUN = re.compile(r"n*s(?:n*[mf]{0,2}n*s)*n*")
 _CORRECTS = frozenset(["fix", "no"])
-_LEAST_REPEATED = 5
+_LEAST_REPEATED, _SURELY_WHOLE = 5, 7
 
 
 class Run(NamedTuple):
@@ -131,6 +131,7 @@ def said_once(run: Run, words: list[Word], is_whole: Callable[[str], bool]) -> I
         # "4242 4242 4242 4242" is one number.
         twice = head == tail and len(head) >= _LEAST_REPEATED and head not in (head + head)[1:-1]
         again = spoken and len(head) > 2 and Levenshtein.normalized_distance(head, tail) <= 0.25
+        again |= spoken and min(len(head), len(tail)) >= _SURELY_WHOLE  # or it is another one
         if tail and (twice or again or (apart and (is_whole(head) or is_whole(tail)))):
             yield run.cut(0, place)
             yield from said_once(run.cut(place), words, is_whole)

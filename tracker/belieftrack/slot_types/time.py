@@ -48,6 +48,7 @@ class Time(Quantity):
         self._halves = {
             w: h for key, h in _FIRST_HOURS.items() for w in getattr(clock, key).split()
         }
+        self._ordinal_hours = clock.ordinal_hours
         ways = ("until", "between", "past", "to", "to_first")
         self._marks = (
             {word: way for way in ways for word in getattr(clock, way).split()}
@@ -111,6 +112,9 @@ class Time(Quantity):
 
     def _mark(self, words: list[Word], place: int) -> str | None:
         word = words[place]
+        is_dated = any(each.gap == "/" for each in words[place : place + 2])
+        if word.digits and (is_dated or (word.ordinal and not self._ordinal_hours)):
+            return "?"
         if word.digits and place and words[place - 1].digits and word.gap.strip():
             joint = {":": ":", ".": ":", "-": "until"}.get(word.gap, "?")
             return f"{joint} {word.digits}"

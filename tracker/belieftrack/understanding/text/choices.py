@@ -15,7 +15,7 @@ def by_place(entry: Entry, options: list[str], language: Language) -> str:
         if match := pattern.search(phrasing.text):
             own = phrasing.places(*match.span())
             roles = {word.role for at, word in enumerate(entry.words) if at not in own}
-            if "" not in roles and "or" not in roles:
+            if roles.isdisjoint(["", "or"]) and "wait" not in entry.roles:
                 others = [each for each in options if each != option]
                 return _only(others) if "not" in roles else option
     return ""

@@ -51,7 +51,8 @@ class Listener:
         )
         for slot, own in heard.items():
             if slots[slot].unfinished and slot in self._known:  # a few values are unusually short
-                slots[slot].unfinished = not {*own[0].matches.exact()} & {*own[0].leaders}
+                whole = filter(own[0].leaders.__contains__, own[0].matches.exact())
+                slots[slot].unfinished = not any(map(self._matchers[slot].known.has, whole))
             if not slots[slot].asked:
                 chance, matcher = min(slots[slot].chance, SUREST), self._matchers[slot]
                 own[:] = [hearing.by_chance(each, chance, matcher) for each in own]

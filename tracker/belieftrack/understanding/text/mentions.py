@@ -69,6 +69,7 @@ class Finder:
             for name in TYPES
             for own in [language.cues(name)]
         }
+        self._rejection = language.rejection
         self._names = [slot for slot, kind in types.items() if kind.personal]
 
     def mentions(
@@ -91,7 +92,9 @@ class Finder:
                 break
             start, end = best.found[:2]
             rivals = [each for each in finds if each.found.start < end and start < each.found.end]
-            denied = is_denied(entry.words, start) and not best.edited
+            rest = " ".join([word.text for word in entry.words[end : end + 4]])
+            denied = is_denied(entry.words, start) or bool(self._rejection.match(rest))
+            denied &= not best.edited
             taken.append(best._replace(chance=self._chance(best, rivals, scene), denied=denied))
             # A find that reached into these words may still be made among the others.
             again = {e.slot for e in rivals if e.found.start < start or e.found.end > end}
@@ -148,7 +151,8 @@ class Finder:
         finds = [(kind.slot, each, False) for each in kind.find(entry.words, hearing)[:_MOST_FINDS]]
         if confirmed or called or not entry.roles.isdisjoint(["part", "not", "fix"]):
             for slot in filter(scene.held.__contains__, peers):
-                if edit := self._types[slot].amend(scene.held[slot], entry.words, hearing):
+                edit = self._types[slot].amend(scene.held[slot], entry.words, hearing)
+                if edit and not (refuses and edit.values == [scene.held[slot]]):
                     finds.append((slot, edit, True))
         weights = self._weights.get(kind.name, self._weights["*"])
         for slot, found, edited in finds:
@@ -156,7 +160,8 @@ class Finder:
                 cue, features = self._features(kind, peers, found, entry)
                 features |= {"edited": edited, "due": due, "confirmed": confirmed and not due}
                 features["open"] = not (scene.asked or scene.confirmed)
-                if entry.hint and kind.by_sound and not cue:
+                is_respelled = refuses and kind.is_spelled(entry.words[found.start : found.end])
+                if (entry.hint or is_respelled) and kind.by_sound and not cue:
                     features["typed"] = 1.0
                 is_cued = (
                     features.get("typed")
@@ -209,6 +214,7 @@ def outermost(finds: list[Mention]) -> list[Mention]:
         for each in finds
         for start, end, *_ in [each.found]
         if each.edited
+        or (each.features["due"] and each.found.form >= Form.LIKELY)
         or not any(f.start <= start and end <= f.end and f[:2] != (start, end) for f in shown)
     ]
 

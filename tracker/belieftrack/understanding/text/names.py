@@ -26,7 +26,8 @@ def name_slots(
         return tuple(named)
     if not scene.asked or entry.hint or entry.objects:
         # A lone corrected word is for the slot whose value it is plainly like.
-        text = "".join([w.text for w in entry.words[start:end] if not w.role or w.is_letter])
+        pieces = pieces_of(entry.words[start:end], kinds[mention.slot].language)
+        text = "".join([piece.text for piece in pieces]).lower()
         held = [slot for slot in kinds if slot in scene.held]
         if len(alike := [s for s in held if kinds[s].resembles(text, scene.held[s])]) == 1:
             return tuple(alike)
@@ -40,11 +41,14 @@ def with_neighbour(start: int, end: int, words: list[Word], kind: Name) -> tuple
     """Where two names are due and one is found, a word beside it may well be the other."""
 
     def could_be(word: Word) -> bool:
-        return word.role in OPEN_ROLES and word.text.isalpha() and kind.could_be(word)
+        is_open = word.role in OPEN_ROLES and word.text.isalpha()
+        return is_open and (kind.could_be(word) or kind.is_listed(word))
 
-    if words[end:] and could_be(words[end]):
+    if words[end:] and not words[end].role and could_be(words[end]):
         return start, end + 1
-    return start - (start > 0 and could_be(words[start - 1])), end
+    if start and could_be(words[start - 1]):
+        return start - 1, end
+    return start, end + bool(words[end:] and could_be(words[end]))
 
 
 def name_portions(

@@ -73,7 +73,13 @@ def standing(
 
 def are_guesses(mentions: list[Mention], entry: Entry, kind: SlotType) -> bool:
     """Whether they are several whole values, or one far longer than any that the slot has."""
-    if entry.roles & _CORRECTS and "or" not in entry.roles:
+    words = entry.words
+    for at in [at for at, word in enumerate(words) if word.role == "or"]:
+        if all(
+            any(w.digits for w in side) for side in (words[max(at - 2, 0) : at], words[at:][:3])
+        ):
+            return True  # as in "1977 or 78"
+    if entry.roles & _CORRECTS:
         mentions = [each for each, _ in standing(mentions, entry.words, kind)]
     whole = [each.found for each in mentions if not (each.found.unfinished or each.denied)]
     keys = {kind.key(value) for found in whole for value in found.values[:1]}

@@ -22,7 +22,7 @@ from belieftrack.understanding.text.portions import Said
 from belieftrack.understanding.text.replies import Reply, groups_of, keyed_reply, reply_of
 from belieftrack.understanding.text.roles import Entry, Marker
 from belieftrack.understanding.text.signals import signals_of
-from belieftrack.understanding.text.speakers import has_suffix, own_names, surname_in
+from belieftrack.understanding.text.speakers import own_names, surname_in, tells_of_relatives
 from belieftrack.understanding.text.utterance import read_utterance
 
 DENIAL_ACCURACY = 0.98
@@ -97,7 +97,7 @@ class TextReader:
                 if own.unfinished and own.asked:  # the start of a value is near to no whole one
                     last = replace(last, stated=max(last.stated, _PLAINLY))
                 observations[slot] = [*views[:-1], last]
-        namesake = has_suffix(first.entry, self._names(first.mentions), self._language)
+        namesake = tells_of_relatives(first.entry, self._names(first.mentions), self._language)
         signals = signals_of(first.entry, scene, observations)
         return Reading(spoken, observations, *signals, first.household, namesake)
 

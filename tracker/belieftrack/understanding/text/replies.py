@@ -41,11 +41,11 @@ def reply_of(entry: Entry, mentions: list[Mention], changed: set[str], prompt: P
             yes, no = 0.0, PLAIN_NO
         if confirmed and not about and (changed_here or (no and corrects_another)):
             continue  # it is the corrected slot that the no is for, and the yes is for no slot
-        is_repeated = not changed and any(not each.denied for each in repeated)
+        is_repeated = not changed and any(m.found.values and not m.denied for m in repeated)
         if no == PLAIN_NO and len(confirmed) == 1 and is_repeated:
             continue  # a no, and then the very value that was read out
         if yes and confirmed and (entry.hint or "part" in entry.roles) and changed <= {*confirmed}:
-            yes, no = 0.0, PARTLY * (not about)
+            yes, no = 0.0, PARTLY * (not (about or is_repeated))
         if elsewhere and not own:
             yes *= UNEXPLAINED
         if yes or no:

@@ -26,7 +26,8 @@ def surname_in(entry: Entry, name: Mention, language: Language) -> str:
     return pieces[-1].text if pieces[1:] else ""
 
 
-def has_suffix(entry: Entry, names: list[Mention], language: Language) -> bool:
-    """Whether a "Jr." or the like tells of a relative with the same name."""
+def tells_of_relatives(entry: Entry, names: list[Mention], language: Language) -> bool:
+    """Whether a name has a "Jr." or the like, or stands beside talk of a daughter, say."""
     after = [word for each in names for word in entry.words[each.found.end :][:2]]
-    return any(word.text in language.suffixes for word in after)
+    has_kin = names and any(word.stem in language.kin for word in entry.words)
+    return bool(has_kin) or any(word.text in language.suffixes for word in after)
