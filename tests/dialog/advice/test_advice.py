@@ -6,6 +6,7 @@ from belieftrack.concepts import HEURISTIC
 from belieftrack.domain import DomainSpec
 from belieftrack.messages import Accept, AsrResult, Confirm, GiveUp, Hypothesis, Request
 from tests.calls import NO, YES, confirm, inform, play, request, tracker_of
+from tests.speech import followed, form_tracker
 
 SLOTS = ("first", "last", "city", "dob")
 CROWD = [(f"F{n}", f"L{n}", f"C{n % 40}", f"D{n}") for n in range(200)]
@@ -194,3 +195,12 @@ def test_hints_are_the_likely_answers_and_come_only_on_request():
     slots = {"reason": {"values": ["billing", "outage"], "aliases": {"outage": ["power cut"]}}}
     _, belief = play(form(slots, advice={"hints": True}), [told(0.2, reason="outage")])
     assert belief.hints == ["outage", "power cut", "billing"]
+
+
+def test_a_value_that_has_had_two_yeses_is_not_asked_for_again():
+    """The heuristic rule is never sure enough to accept."""
+    form = form_tracker(size={"values": ["small", "large"]})
+    beliefs = followed(
+        Tracker(form.domain, Model(concepts=HEURISTIC)), "size", "large", "yes", "yes"
+    )
+    assert beliefs[-1].advice == GiveUp("exhausted")

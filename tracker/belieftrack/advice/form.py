@@ -5,7 +5,7 @@ Their values are accepted together, once the chances that each is wrong add up t
 
 from itertools import islice
 
-from belieftrack.advice.questions import MAX_ATTEMPTS, Questions
+from belieftrack.advice.questions import MAX_ATTEMPTS, MAX_CONFIRMS, Questions
 from belieftrack.advice.standing import Standing
 from belieftrack.messages import Accept, Advice, Confirm, GiveUp
 
@@ -13,6 +13,7 @@ from belieftrack.messages import Accept, Advice, Confirm, GiveUp
 PLAUSIBLE, LIKELY = 0.25, 0.9
 # A form has no other slot to fall back on, so a caller who is heard at all gets more attempts.
 FORM_ATTEMPTS = 5
+_RISING = 0.96
 _NOTHING = ("", 0.0)
 _EXHAUSTED = GiveUp("exhausted")
 
@@ -44,6 +45,8 @@ class Form:
             confirmable = not alike and questions.can_confirm(slot, value, standing)
             requestable = attempts < (FORM_ATTEMPTS if heard.likelihood.named else MAX_ATTEMPTS)
             requestable &= not standing.asked(slot).lacking
+            # An updater that two yeses leave so unsure will never be sure, as the heuristic is not.
+            requestable &= alike or not LIKELY <= p < _RISING or heard.yeses(value) < MAX_CONFIRMS
             if confirmable and p >= LIKELY:
                 read_back[slot] = value
             elif confirmable and (p >= PLAUSIBLE or heard.is_echo() or not requestable):

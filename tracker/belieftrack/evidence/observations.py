@@ -51,6 +51,10 @@ class SlotEvidence(Struct, frozen=True, gc=False, array_like=True):
         said = any(value in each.said for each in self.observations)
         return said and self.refused.get(value, 0.0) < _REFUSED
 
+    def yeses(self, value: str) -> int:
+        answers = [each.likelihood for each in self.observations if each.channel == "answer"]
+        return sum([each.ratio(value) > 1 for each in answers])
+
     def is_echo(self) -> bool:
         """Whether the last attempt came out just as the one before it did."""
         by_turn = {each.turn: each for each in self.observations if each.gives_value}
