@@ -4,10 +4,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from belieftrack.evidence import Turn
+from belieftrack.evidence.observations import VOLUNTEERED
 
 MAX_EXCUSES = 8  # so that every call ends
 _CORRECTED = 0.8
-_VOLUNTEERED = 0.1  # the least chance that a slot was given, for that to count as an attempt
 
 
 class Asked(Struct, frozen=True, gc=False, array_like=True):
@@ -28,7 +28,7 @@ def count_questions(before: AdviceState, turn: Turn) -> AdviceState:
     if result.context and result.status == "ok" and not (result.nbest or result.interpretations):
         return before
     given = {
-        s: views[-1] for s, views in turn.observations.items() if views[0].stated >= _VOLUNTEERED
+        s: views[-1] for s, views in turn.observations.items() if views[0].stated >= VOLUNTEERED
     }
     corrected = [slot for slot, view in given.items() if view.change >= _CORRECTED]
     for_other = "for_other" in turn.signals

@@ -134,20 +134,18 @@ class DirectoryGoals(Goals):
             tree.weigh(factor)
 
     def branches(self, tracks: Tracks) -> list[Branch]:
-        tree, heard = (
-            self._partitions.resume(tracks.partitions),
-            self._callers.surprises(tracks.evidence),
-        )
-        rows, _, odds = self._compare(tree, heard, tracks.background)
+        tree, rows, odds = self._reopen(tracks)
         return tree.branches(rows, odds)
 
     def probabilities(self, tracks: Tracks, wanted: Sequence[int]) -> list[float]:
-        tree, heard = (
-            self._partitions.resume(tracks.partitions),
-            self._callers.surprises(tracks.evidence),
-        )
-        rows, _, odds = self._compare(tree, heard, tracks.background)
+        tree, rows, odds = self._reopen(tracks)
         return tree.probabilities(wanted, rows, odds)
+
+    def _reopen(self, tracks: Tracks) -> tuple[Tree, Contenders, list[float]]:
+        tree = self._partitions.resume(tracks.partitions)
+        heard = self._callers.surprises(tracks.evidence)
+        rows, _, odds = self._compare(tree, heard, tracks.background)
+        return tree, rows, odds
 
     def _claimed(self, background: Background) -> list[int]:
         return self._rows_of(background.claimed) if background.claimed else []

@@ -9,6 +9,7 @@ from belieftrack.matching import Attempt
 from belieftrack.slot_types import Channel
 
 ERRORS_REPEAT = 0.4  # the share of misheard values that come back the same at the next attempt
+VOLUNTEERED = 0.1  # the least chance that a slot was given, for that to count as an attempt
 _REFUSED = 20.0  # odds that a no to one of several values does not reach
 
 

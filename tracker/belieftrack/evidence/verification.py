@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from belieftrack.domain.spec import VerifySpec
-from belieftrack.evidence.observations import NO_EVIDENCE, Evidence, Observation
+from belieftrack.evidence.observations import NO_EVIDENCE, VOLUNTEERED, Evidence, Observation
 from belieftrack.evidence.turn import Prompt, Turn
 from belieftrack.messages import Choose
 
 LEAST_MEANT = 0.2  # the chance that the caller meant the row's value, were they a stranger
 _HEARD = 20.0  # the likelihood ratio of an attempt that is at least near to a value
-_VOLUNTEERED = 0.1
 
 
 class Verification:
@@ -34,7 +33,7 @@ class Verification:
         for slot in self.slots:
             made, earlier = guesses.get(slot, 0), [*before.get(slot, NO_EVIDENCE).posterior][:1]
             for view in turn.observations.get(slot, [])[-1:]:
-                is_given = slot in turn.prompt.requested or view.stated >= _VOLUNTEERED
+                is_given = slot in turn.prompt.requested or view.stated >= VOLUNTEERED
                 is_repeated = made >= self.attempts and [view.leader] == earlier
                 guesses[slot] = made + (is_given and not (view.joins or is_repeated))
         return guesses
